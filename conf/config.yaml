@@ -1,0 +1,17 @@
+defaults:
+  - dataset: digits
+  - method: null
+  - protocol: fixed
+  - backend: local
+  - _self_
+
+tasks: null             # [source:target,...]; null runs all
+source_per_class: null  # labelled source rows a class; "all" overrides a paper's few labels
+seed: null              # null is 0, and with few labels 0 to n_draws - 1
+n_draws: 20
+n_jobs: -1              # worker processes; -1 is one a core
+timeout: null           # seconds a job
+plugins: []             # Python files that register methods or datasets
+metric: accuracy        # ranks the leaderboard; or balanced_accuracy, macro_f1
+output_dir: results
+data_dir: ${oc.env:DA_BENCH_DATA,null}

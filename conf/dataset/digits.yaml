@@ -1,0 +1,2 @@
+# Synthetic shifts of scikit-learn's digits; needs no download.
+name: digits

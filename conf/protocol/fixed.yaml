@@ -1,0 +1,2 @@
+# The standard preprocessing, and one setting a method and dataset.
+name: fixed

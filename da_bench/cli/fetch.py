@@ -1,0 +1,43 @@
+"""`fetch`: download datasets ahead of a run."""
+
+import logging
+from argparse import Namespace
+
+from da_bench import shipped
+from da_bench.cli.run import overrides_of, sweep_of
+from da_bench.data.catalog import make_dataset
+from da_bench.data.downloads import Published, blob_id
+from da_bench.errors import InputError
+from da_bench.experiment.plan import chosen_tasks
+
+log = logging.getLogger(__name__)
+
+
+def main(args: Namespace) -> int:
+    """A dataset that cannot be had does not stop the others."""
+    overrides = overrides_of(args)
+    if overrides.groups.get("dataset", ["all"]) == ["all"]:
+        names = shipped.options("dataset")
+        overrides.groups["dataset"] = [
+            n for n in names if "domains" in shipped.option("dataset", n)
+        ]
+    sweep = sweep_of(args, overrides, shipped.role("run"))
+    datasets, status = [make_dataset(variant.node) for variant in sweep.datasets], 0
+    for dataset, tasks in zip(datasets, chosen_tasks(datasets, sweep.options.tasks), strict=True):
+        if not isinstance(dataset, Published):
+            print(f"{dataset.name} needs no download")
+            continue
+        try:
+            paths = dataset.fetch(
+                sorted({n for task in tasks for n in task}), sweep.options.data_path
+            )
+        except InputError as error:
+            log.error("%s", error)
+            status = 2
+            continue
+        for name, path in paths.items():
+            same = blob_id(path) == dataset.files[name].blob_id
+            print(
+                f"{dataset.name} {name}: {path} ({'as published' if same else 'a different copy'})"
+            )
+    return status

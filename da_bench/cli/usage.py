@@ -1,0 +1,89 @@
+"""`--help`. It imports no numerical library, so that it answers at once."""
+
+import textwrap
+from argparse import Namespace
+
+from da_bench import shipped
+
+_OVERVIEW = """\
+da_bench: a benchmark for unsupervised domain adaptation
+
+usage: da-bench [COMMAND] [key=value ...] [flags]      (or python -m da_bench ...)
+
+  da-bench                                             two methods on the embedded digits
+  da-bench method=all dataset=pie,office_caltech_surf  a comma sweeps
+  da-bench method=stjml dataset=pie method.lam=1e-4,1e-3 tasks=[C05:C07,C05:C09]
+  da-bench method=nn,auto dataset=files dataset.path=my_domains
+  da-bench predict source=labelled.csv target=new.csv output=labels.csv
+
+commands, each with its own --help:
+  run          run the jobs that are not stored yet, and print the leaderboard (the default)
+  predict      label an unlabelled file
+  leaderboard  rebuild the reports from the stored records
+  plot         draw a figure
+  list         show the methods, datasets and protocols
+  fetch        download datasets
+
+flags:
+  -c, --cfg job        print the composed configuration, with each method's parameters
+  -p, --package KEY    with --cfg: print that part only
+  -cd, --config-dir D  also look for configuration files in D
+  -cn, --config-name N the primary file, instead of config
+  -m, --multirun       accepted; sweeps work without it
+"""
+
+_COMMANDS = {
+    "list": """\
+usage: da-bench list [methods|datasets|protocols] [plugins=[FILE,...]] [data_dir=DIR]
+""",
+    "fetch": """\
+usage: da-bench fetch [dataset=NAME,...] [tasks=[SOURCE:TARGET,...]] [data_dir=DIR]
+
+Downloads to the user's cache directory what data_dir lacks; without dataset=, every dataset.
+""",
+    "leaderboard": """\
+usage: da-bench leaderboard [output_dir=DIR] [metric=accuracy|balanced_accuracy|macro_f1]
+                            [dataset=...] [method=...] [protocol=...] [tasks=[...]]
+
+Rebuilds results.csv and leaderboard.md, .html and .tex without fitting. The last four keys
+limit the leaderboards to those records.
+""",
+    "plot": """\
+usage: da-bench plot KIND [key=value ...] [output=FILE.png|.pdf|.svg]
+
+Takes the keys of a run, and runs the jobs that are not stored yet.
+
+  sensitivity  score against the swept parameter, such as method.lam=0.01,0.1,1
+  ablation     a method beside its variants
+  convergence  accuracy and changed labels by pass
+  runtime      time by method, from the dataset's first domain to each other
+  embedding    t-SNE before and after adaptation, on one task
+  weights      which source rows were turned down, on one task
+  confusion    the confusion matrix of one task
+""",
+    "predict": """\
+usage: da-bench predict source=FILE target=FILE output=FILE.csv [key=value ...]
+
+Writes a label for each row of the target, in order. Files: CSV, TSV, Parquet, NPZ, MAT, svmlight.
+
+  method=NAME  method.PARAMETER=VALUE  preprocessing=[STEP,...]  seed=N  plugins=[FILE,...]
+  label=NAME  features=NAME  id=[NAME,...]  ignore=[NAME,...]  keep=[NAME,...]
+  delimiter=C  decimal=C  encoding=NAME  header=LINE  samples=rows|columns  label_case=keep|lower
+""",
+}
+
+
+def main(args: Namespace) -> int:
+    """Print a command's usage, or the overview with the groups and the top-level keys."""
+    if args.command in _COMMANDS:
+        print(_COMMANDS[args.command], end="")
+        return 0
+    print(
+        _OVERVIEW + "\n== Configuration groups ==\nChoose with group=option; `list` adds plugins.\n"
+    )
+    for group in shipped.groups(args.config_dir):
+        line = f"{group}: {', '.join(shipped.options(group, args.config_dir))}"
+        print(textwrap.fill(line, 100, subsequent_indent="  "))
+    keys = (shipped.CONF / "config.yaml").read_text(encoding="utf-8").partition("\n\n")[2]
+    print(f"\n== Config ==\nOverride with key=value, or method.PARAMETER=value.\n\n{keys}", end="")
+    return 0

@@ -1,0 +1,1 @@
+"""From a configuration to stored records: plan, run, store."""

@@ -1,0 +1,72 @@
+"""Maximum mean discrepancy without n x n matrices.
+
+An MMD matrix is E E', where each column of E is constant on the rows of one domain and class. A
+column is therefore held as a contrast: 2C numbers, the source classes first.
+"""
+
+import numpy as np
+
+from da_bench.numerics.arrays import Codes, Matrix, class_sizes, class_sums, nonzero
+
+
+class Groups:
+    """Stacked rows, grouped by domain and by label or pseudo-label."""
+
+    def __init__(self, ys: Codes, pseudo: Codes | None, n_target: int, n_classes: int) -> None:
+        self.ys, self.pseudo, self.n_classes = ys, pseudo, n_classes
+        target = np.zeros(n_target, dtype=np.intp) if pseudo is None else pseudo
+        self.index = np.concatenate([ys, target + n_classes])
+        self.sizes = class_sizes(self.index, 2 * n_classes)
+
+    def contrast(self, source: Matrix, target: Matrix) -> Matrix:
+        """The mean of some source classes minus that of some target classes, a 0/1 column each.
+
+        A side that has no rows is left at zero.
+        """
+        source_sizes, target_sizes = np.split(self.sizes, 2)
+        return np.vstack(
+            [source / nonzero(source_sizes @ source), -target / nonzero(target_sizes @ target)]
+        )
+
+    def marginal(self) -> Matrix:
+        """e0: the source mean minus the target mean."""
+        everything = np.ones((self.n_classes, 1))
+        return self.contrast(everything, everything)
+
+    def conditional(self, skip_empty: bool = False) -> Matrix:
+        """e_c for each class, and none without pseudo-labels.
+
+        A class without target rows keeps its source part, unless `skip_empty` drops it.
+        """
+        each = np.eye(self.n_classes)
+        if self.pseudo is None:
+            each = each[:, :0]
+        elif skip_empty:
+            each = each[:, self.sizes[self.n_classes :] > 0]
+        return self.contrast(each, each)
+
+    def joint(self, balance: float = 0.5) -> Matrix:
+        """Contrasts of (1 - balance) C e0 e0' + balance sum_c e_c e_c', at Frobenius norm 1."""
+        contrasts = self.marginal()
+        if self.pseudo is not None:
+            marginal = np.sqrt((1 - balance) * self.n_classes) * contrasts
+            contrasts = np.hstack([marginal, np.sqrt(balance) * self.conditional()])
+        scaled: Matrix = contrasts / np.sqrt(self.norm(contrasts))
+        return scaled
+
+    def norm(self, contrasts: Matrix, signs: Matrix | None = None) -> float:
+        """The Frobenius norm of E diag(signs) E'."""
+        squares = (contrasts.T @ (self.sizes[:, None] * contrasts)) ** 2
+        return float(np.sqrt(squares.sum() if signs is None else signs @ squares @ signs))
+
+    def sums(self, F: Matrix) -> Matrix:
+        """The sum of each group's rows."""
+        return class_sums(F, self.index, 2 * self.n_classes)
+
+    def differences(self, F: Matrix, contrasts: Matrix) -> Matrix:
+        """F'E: one difference of means a column."""
+        return self.sums(F).T @ contrasts
+
+    def expand(self, contrasts: Matrix) -> Matrix:
+        """E itself, with a row for each stacked row."""
+        return contrasts[self.index]

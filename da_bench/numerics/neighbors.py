@@ -1,0 +1,151 @@
+"""Nearest neighbours: exact at the speed of single precision, or approximate by choice."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from da_bench.numerics.approximate import approximate_best
+from da_bench.numerics.arrays import EPS, Codes, Matrix, blocks, squared_norms
+from da_bench.numerics.threads import thread_map
+
+Search = Literal["exact", "approximate"]
+Metric = Literal["euclidean", "inner"]
+
+# A tile of scores stays in the processor's cache while it is scanned.
+_QUERY_ROWS, _REFERENCE_ROWS = 256, 4096
+_RECHECK_SCORES = 2**21
+_EPS32 = float(np.finfo(np.float32).eps)
+
+
+def nearest(
+    reference: Matrix,
+    queries: Matrix | None = None,
+    k: int = 1,
+    metric: Metric = "euclidean",
+    search: Search = "exact",
+) -> Codes:
+    """The indices of each query's `k` nearest reference rows, nearest first.
+
+    Without `queries`, each reference row is a query, and is not its own neighbour. Ties go to the
+    lowest index. `metric="inner"` ranks by largest inner product. `k` is capped at the number of
+    rows to choose from.
+    """
+    scorer = _Scorer(reference, queries, metric)
+    k = min(k, len(reference) - scorer.skip_self)
+    found = np.full((len(scorer.queries), k), -1, dtype=np.intp)
+    if not k:
+        return found
+    if search == "approximate":
+        found = approximate_best(reference, scorer.queries, k, metric, scorer.skip_self)
+    else:
+        spans = blocks(len(found), _QUERY_ROWS)
+        found = np.vstack(list(thread_map(lambda span: scorer.screen(span, k), spans)))
+    unsettled = np.flatnonzero(found[:, -1] < 0)
+    for span in blocks(len(unsettled), max(_RECHECK_SCORES // len(reference), 8)):
+        found[unsettled[span]] = scorer.settle(unsettled[span], k)
+    return found
+
+
+class _Scorer:
+    """Scores q.r - |r|^2 / 2 by one product, on rows centred and scaled to the unit ball."""
+
+    def __init__(self, reference: Matrix, queries: Matrix | None, metric: Metric) -> None:
+        self.skip_self = queries is None
+        self.queries = reference if queries is None else queries
+        centre = reference.mean(axis=0)
+        self.reference = reference - centre
+        squares = squared_norms(self.reference)
+        radius = float(np.sqrt(squares.max())) or 1.0
+        self.reference *= 1 / radius
+        euclidean = metric == "euclidean"
+        self.query_centre, self.query_scale = (centre, 1 / radius) if euclidean else (0.0, 1.0)
+        self.bias = squares * (-0.5 / radius**2 if euclidean else 0.0)
+        self.single = _with_column(self.reference, self.bias)
+
+    def _prepared(self, rows: slice | Codes) -> tuple[Matrix, Matrix]:
+        """Queries, and a bound on their scores' rounding error in units of the precision."""
+        queries = self.queries[rows] - self.query_centre
+        queries *= self.query_scale
+        return queries, (queries.shape[1] + 4) * (np.sqrt(squared_norms(queries)) + 0.5)
+
+    def screen(self, span: slice, k: int) -> Codes:
+        """Search in single precision; a row whose order rounding could have changed gets -1."""
+        queries, error = self._prepared(span)
+        own = np.arange(span.start, span.stop)
+        indices, values = [], []
+        with np.errstate(over="ignore", invalid="ignore"):  # such rows come out unsettled
+            single = _with_column(queries, 1.0)
+            for tile in blocks(len(self.single), _REFERENCE_ROWS):
+                scores = single @ self.single[tile].T
+                if self.skip_self:
+                    inside = np.flatnonzero((own >= tile.start) & (own < tile.stop))
+                    scores[inside, own[inside] - tile.start] = -np.inf
+                index, value = _take_best(scores, k + 1)
+                indices.append(index + tile.start)
+                values.append(value)
+            if len(indices) > 1:
+                position, value = _take_best(np.hstack(values), k + 1)
+                index = np.take_along_axis(np.hstack(indices), position, axis=1)
+            gaps = (value[:, :-1] - value[:, 1:]).min(axis=1)
+        return np.where((gaps > _EPS32 * error)[:, None], index[:, :k], -1)
+
+    def settle(self, rows: Codes, k: int) -> Codes:
+        """Search in double precision, where scores within rounding of each other are tied."""
+        queries, error = self._prepared(rows)
+        scores = queries @ self.reference.T
+        scores += self.bias
+        if self.skip_self:
+            scores[np.arange(len(rows)), rows] = -np.inf
+        return _take_best(scores, k, EPS * error)[0]
+
+
+def _with_column(X: Matrix, column: float | Matrix) -> NDArray[np.float32]:
+    single = np.empty((len(X), X.shape[1] + 1), dtype=np.float32)
+    single[:, :-1], single[:, -1] = X, column
+    return single
+
+
+def _take_best(
+    scores: NDArray[Any], k: int, tolerance: Matrix | None = None
+) -> tuple[Codes, NDArray[Any]]:
+    """Remove each row's `k` largest scores; for a small `k`, scanning beats partitioning."""
+    rows = np.arange(len(scores))
+    index = np.empty((len(scores), k), dtype=np.intp)
+    value = np.empty((len(scores), k), dtype=scores.dtype)
+    for rank in range(k):
+        best = scores.argmax(axis=1)
+        if tolerance is not None:
+            best = (scores >= (scores[rows, best] - tolerance)[:, None]).argmax(axis=1)
+        index[:, rank], value[:, rank] = best, scores[rows, best]
+        scores[rows, best] = -np.inf
+    return index, value
+
+
+def vote(votes: Codes) -> Codes:
+    """Each row's commonest code; ties go to the smaller sum of ranks, then to the lowest code."""
+    k = votes.shape[1]
+    worth = k * k - np.arange(k)  # a vote outweighs any sum of ranks
+    support = np.stack([(votes == votes[:, [rank]]) @ worth for rank in range(k)], axis=1)
+    leading = support == support.max(axis=1, keepdims=True)
+    winners: Codes = np.where(leading, votes, np.iinfo(np.intp).max).min(axis=1)
+    return winners
+
+
+@dataclass(frozen=True)
+class NeighborClassifier:
+    """Label rows by a vote of their `k` nearest labelled rows."""
+
+    rows: Matrix
+    codes: Codes
+    k: int = 1
+    search: Search = "exact"
+
+    def votes(self, X: Matrix) -> Codes:
+        """The codes of each row's neighbours, nearest first."""
+        return self.codes[nearest(self.rows, X, self.k, search=self.search)]
+
+    def predict(self, X: Matrix) -> Codes:
+        """The winning code of each row."""
+        return vote(self.votes(X))

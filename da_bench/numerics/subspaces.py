@@ -1,0 +1,62 @@
+"""Principal subspaces, always by an exact decomposition."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from da_bench.numerics.arrays import Matrix, unit_columns
+from da_bench.numerics.eigen import positive_eigenpairs
+from da_bench.numerics.memory import require_square
+from da_bench.numerics.reuse import shareable
+from da_bench.numerics.scatter import between_domains, scatter
+
+_leading = shareable(positive_eigenpairs)
+
+
+class Subspace(NamedTuple):
+    """A mean, orthonormal axes as columns, and the scatter along each axis."""
+
+    mean: Matrix
+    axes: Matrix
+    scatter: Matrix
+
+    @property
+    def dim(self) -> int:
+        """The number of axes."""
+        return self.axes.shape[1]
+
+    def project(self, X: Matrix) -> Matrix:
+        """The coordinates of centred rows."""
+        Z = X @ self.axes
+        Z -= self.mean @ self.axes
+        return Z
+
+
+def principal_subspace(k: int | None, *domains: Matrix) -> Subspace:
+    """The top `k` principal axes of one domain or of two pooled; fewer if the rank is lower."""
+    n, width = sum(map(len, domains)), domains[0].shape[1]
+    require_square(min(n, width), 5, "use fewer rows or fewer features")
+    mean = np.sum([X.sum(axis=0) for X in domains], axis=0) / n
+    if width <= n:
+        # Domain by domain, so that tasks with a domain in common can share its part.
+        spread = scatter(domains[0])
+        if len(domains) == 2:
+            spread = spread + scatter(domains[1]) + between_domains(*domains)
+        values, axes = _leading(spread, k or width)
+    else:
+        values, axes = _through_rows(np.vstack(domains) - mean, k or n)
+    return Subspace(mean, axes, values)
+
+
+@shareable
+def _through_rows(centred: Matrix, k: int) -> tuple[Matrix, Matrix]:
+    """Decompose the n x n Gram matrix, which is the smaller one when features outnumber rows."""
+    values, vectors = positive_eigenpairs(centred @ centred.T, k)
+    return values, unit_columns(centred.T @ vectors)
+
+
+def domain_axes(k: int, Xs: Matrix, Xt: Matrix) -> tuple[Matrix, Matrix]:
+    """Equally many principal axes of each domain, each centred on its own mean."""
+    source, target = principal_subspace(k, Xs), principal_subspace(k, Xt)
+    dim = min(source.dim, target.dim)
+    return source.axes[:, :dim], target.axes[:, :dim]

@@ -1,0 +1,106 @@
+"""Support vector machines as the baselines use them."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+
+from da_bench.numerics.arrays import Codes, Matrix, blocks, one_hot
+from da_bench.numerics.eigen import largest_eigenpairs
+from da_bench.numerics.kernels import Kernel, kernel_matrix
+from da_bench.numerics.memory import require_square
+
+
+def require_svm(n_source: int) -> None:
+    """Refuse a source whose matrix of similarities will not fit."""
+    require_square(n_source, 2, "lower source_per_class, or use a method such as dice or nn")
+
+
+class SimilaritySVM:
+    """LIBSVM's one-against-one C-SVC, trained on k(rows, partners) and applied to k(x, rows).
+
+    The authors of CORAL and SA train on similarities that are not symmetric, hence `partners`.
+    """
+
+    def __init__(
+        self,
+        rows: Matrix,
+        codes: Codes,
+        C: float,
+        kernel: Kernel = "linear",
+        gamma: float = 1.0,
+        partners: Matrix | None = None,
+    ) -> None:
+        self._rows, self._kernel, self._gamma = rows, kernel, gamma
+        K = kernel_matrix(rows, rows if partners is None else partners, kernel, gamma)
+        # LIBSVM keeps similarities in single precision. Scaling them against C changes nothing.
+        self._scale = 2.0 ** int(np.frexp(max(K.max(), -K.min()))[1])
+        K /= self._scale
+        # An indefinite matrix need not converge, so the iterations are capped.
+        self._svc = SVC(C=C * self._scale, kernel="precomputed", max_iter=100 * len(rows) + 10_000)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            self._svc.fit(K, codes)
+
+    def predict(self, X: Matrix) -> Codes:
+        """The class code of each row."""
+        parts = (
+            kernel_matrix(X[span], self._rows, self._kernel, self._gamma) / self._scale
+            for span in blocks(len(X), 2048)
+        )
+        return np.concatenate([self._svc.predict(K) for K in parts])
+
+
+class LinearScores(NamedTuple):
+    """One linear function a class."""
+
+    weights: Matrix
+    bias: Any = 0.0
+
+    def __call__(self, X: Matrix) -> Matrix:
+        scores: Matrix = X @ self.weights + self.bias
+        return scores
+
+    def predict(self, X: Matrix) -> Codes:
+        """The code of each row's highest score."""
+        codes: Codes = self(X).argmax(axis=1)
+        return codes
+
+
+def sparse_svm(
+    X: Matrix, codes: Codes, n_classes: int, tolerance: float = 0.01, max_iter: int = 600
+) -> LinearScores:
+    """One-against-rest SVMs with squared hinge loss, cost 1 and an L1 penalty, bias included.
+
+    This is the objective and the stopping rule of LIBLINEAR's solver 5. Accelerated proximal
+    gradient solves all classes at once by matrix products, and needs no random order.
+    """
+    design = np.hstack([X, np.ones((len(X), 1))])
+    signs = 2 * one_hot(codes, n_classes) - 1
+    # The bias column is far longer than the others, so each column gets a step of its own.
+    lengths = np.maximum(np.linalg.norm(design, axis=0), 1e-12)
+    unit = design / lengths
+    small_gram = unit.T @ unit if unit.shape[1] <= len(unit) else unit @ unit.T
+    step = (0.5 / (largest_eigenpairs(small_gram, 1)[0][0] * lengths**2))[:, None]
+    minority = np.minimum((signs > 0).sum(axis=0), (signs < 0).sum(axis=0))
+
+    # The tolerance is far coarser than single precision, which is twice as fast.
+    design, signs, step = (A.astype(np.float32) for A in (design, signs, step))
+    W = ahead = np.zeros((design.shape[1], n_classes), dtype=np.float32)
+    age, goal = np.zeros(n_classes, dtype=np.float32), None
+    for _ in range(max_iter):
+        excess = design @ ahead - signs
+        excess *= excess * signs < 0
+        moved = ahead - 2 * step * (design.T @ excess)
+        updated = moved - np.clip(moved, -step, step)
+        residual = (ahead - updated) / step
+        violation = np.abs(residual).sum(axis=0)
+        goal = tolerance * minority / len(X) * violation if goal is None else goal
+        age = np.where((residual * (updated - W)).sum(axis=0) > 0, 0, age + 1)  # restart uphill
+        W, ahead = updated, updated + age / (age + 3) * (updated - W)
+        if (violation <= goal).all():
+            break
+    return LinearScores(W[:-1].astype(np.float64), W[-1])

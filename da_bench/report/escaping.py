@@ -1,0 +1,54 @@
+"""Keep the names that users chose as text, in each format."""
+
+import re
+import unicodedata
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_MARKDOWN = re.compile(r"[\\`*|~$#]|\](?=[(:\[])|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{character: f"{{{character}}}" for character in "[]*-`"},  # arguments and ligatures
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "\N{PLUS-MINUS SIGN}": r"$\pm$",
+}
+
+
+def printable(text: str) -> str:
+    """On one line, and without terminal control codes."""
+    return _CONTROL.sub(" ", text)
+
+
+def spreadsheet(value: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula and not _NUMBER.fullmatch(str(value).strip()) else value
+
+
+def markdown(text: str) -> str:
+    """For a table cell, a heading or a list item."""
+    entities = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _MARKDOWN.sub(lambda match: f"\\{match[0]}", entities)
+
+
+def latex(text: str) -> str:
+    """What pdfLaTeX has no glyph for goes through a macro that the preamble defines."""
+
+    def escape(character: str) -> str:
+        accented = ord(character) < 256 and unicodedata.normalize("NFD", character)[0].isascii()
+        if character in _LATEX or accented:
+            return _LATEX.get(character, character)
+        return f"\\glyph{{{ord(character):04X}}}{{{character}}}"
+
+    return "".join(map(escape, unicodedata.normalize("NFC", printable(text))))
+
+
+def matplotlib(text: str) -> str:
+    """Dollars would start a formula."""
+    return printable(text).replace("$", r"\$")

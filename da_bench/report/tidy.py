@@ -1,0 +1,57 @@
+"""Records as one tidy table, and tables as CSV files."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from da_bench.experiment.record import Record
+from da_bench.files import write_text
+from da_bench.report.escaping import spreadsheet
+
+
+def tidy_table(records: Iterable[Record]) -> pd.DataFrame:
+    """A row a job, as `results.csv` has it."""
+    rows = [
+        {
+            "dataset": record.dataset,
+            "method": record.method,
+            "protocol": record.protocol,
+            "source": record.source,
+            "target": record.target,
+            "seed": record.seed,
+            "params": json.dumps(record.params | _searched(record), sort_keys=True),
+            **{m: record.scores.get(m) for m in ("accuracy", "balanced_accuracy", "macro_f1")},
+            "seconds": record.seconds,
+            "status": record.status,
+            "source_only_accuracy": record.source_only.get("accuracy"),
+            "preprocessing": " ".join(record.preprocessing),
+            "source_per_class": record.source_per_class or "all",
+            "scorer": (record.search or {}).get("scorer", ""),
+            "fidelity": record.fidelity,
+            "upper_bound": record.protocol == "oracle",
+            "different_copy": record.different_copy,
+            "origin": record.origin,
+            "notes": "; ".join(record.notes),
+            "code": record.code,
+            "record": record.key,
+        }
+        for record in records
+    ]
+    order = ["dataset", "protocol", "method", "source", "target", "params", "seed", "record"]
+    return pd.DataFrame(rows).sort_values(order, ignore_index=True)
+
+
+def _searched(record: Record) -> dict[str, object]:
+    return {name: value for name, value in record.chosen.items() if name in record.params}
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table in which no text is a formula to a spreadsheet."""
+    safe = table.apply(
+        lambda column: column if is_numeric_dtype(column) else column.map(spreadsheet)
+    )
+    safe.columns = pd.Index([spreadsheet(name) for name in table.columns])
+    write_text(path, safe.to_csv(index=False, sep="\t" if path.suffix.lower() == ".tsv" else ","))

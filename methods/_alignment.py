@@ -1,0 +1,65 @@
+"""What SA and CORAL have in common."""
+
+from typing import Literal
+
+import numpy as np
+
+from da_bench import EmbeddingMethod, parameters
+from da_bench.embedding import Side
+from da_bench.numerics.arrays import Codes, Matrix
+from da_bench.numerics.svm import SimilaritySVM, require_svm
+from da_bench.params import Positive
+
+Classifier = Literal["nn", "svm", "linear_svm"]
+
+
+@parameters
+class Alignment(EmbeddingMethod):
+    """A linear map of the centred source onto the centred target, then a classifier.
+
+    Parameters
+    ----------
+    classifier : {"nn", "svm", "linear_svm"}
+        "svm" is the authors' own. It trains on the similarities of aligned to unaligned source
+        rows, which are not symmetric. "linear_svm" trains on the aligned rows.
+    C : float
+        Cost of a margin violation, for columns of variance 1.
+    center : bool
+        Centre each domain and bring the mean variance of the columns to 1. Both methods presume
+        such input.
+    """
+
+    classifier: Classifier = "nn"
+    C: Positive = 1.0
+    center: bool = True
+
+    def _align(self, Xs: Matrix, Xt: Matrix) -> None:
+        raise NotImplementedError
+
+    def _map(self, X: Matrix, domain: Side) -> Matrix:
+        raise NotImplementedError
+
+    def _fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Codes:
+        if self.classifier != "nn":
+            require_svm(len(Xs))
+        self.means_ = {"source": np.zeros(1), "target": np.zeros(1)}
+        self.scale_ = 1.0
+        if self.center:
+            self.means_ = {"source": Xs.mean(axis=0), "target": Xt.mean(axis=0)}
+            varying = np.concatenate([X.var(axis=0)[np.ptp(X, axis=0) > 0] for X in (Xs, Xt)])
+            self.scale_ = float(np.sqrt(varying.mean())) if len(varying) else 1.0
+        Xs, Xt = self._standard(Xs, "source"), self._standard(Xt, "target")
+        self._align(Xs, Xt)
+        Zs, Zt = self._map(Xs, "source"), self._map(Xt, "target")
+        if self.classifier == "nn":
+            return self._label(Zs, ys, Zt)
+        partners = self._map(Xs, "target") if self.classifier == "svm" else None
+        self.classifier_ = machine = SimilaritySVM(Zs, ys, self.C, partners=partners)
+        return machine.predict(Zt)
+
+    def _standard(self, X: Matrix, domain: Side) -> Matrix:
+        centred = X - self.means_[domain]
+        return np.multiply(centred, 1 / self.scale_, out=centred)
+
+    def _embed(self, X: Matrix, domain: Side) -> Matrix:
+        return self._map(self._standard(X, domain), domain)

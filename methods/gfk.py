@@ -1,0 +1,46 @@
+"""The Geodesic Flow Kernel."""
+
+import numpy as np
+
+from da_bench import EmbeddingMethod, parameters, register
+from da_bench.embedding import Side
+from da_bench.numerics.arrays import Codes, Matrix, nonzero, unit_columns
+from da_bench.numerics.subspaces import domain_axes
+from da_bench.params import Count
+
+
+def flow_factor(dim: int, Xs: Matrix, Xt: Matrix) -> Matrix:
+    """W, such that W W' is the integral of the projector along the geodesic between the domains."""
+    Ps, Pt = domain_axes(min(dim, max(Xs.shape[1] // 2, 1)), Xs, Xt)
+    U, cosines, Vt = np.linalg.svd(Ps.T @ Pt)
+    start = Ps @ U
+    away = Pt @ Vt.T - start * cosines
+    angles = np.arctan2(np.linalg.norm(away, axis=0), cosines)
+    away = unit_columns(away)
+    # The integrals over t of cos^2, cos sin and sin^2 of (t angle), then their Cholesky factor.
+    along = (1 + np.sinc(2 * angles / np.pi)) / 2
+    mixed = np.sin(angles) ** 2 / nonzero(2 * angles)
+    across = np.maximum(1 - along - mixed**2 / along, 0)
+    return np.hstack([(start * along + away * mixed) / np.sqrt(along), away * np.sqrt(across)])
+
+
+@register("gfk", fidelity="verified", citation="Gong et al., CVPR 2012", cost="a PCA a domain")
+@parameters
+class GFK(EmbeddingMethod):
+    """1-NN under the mean of all subspaces on the path from the source's to the target's.
+
+    Parameters
+    ----------
+    n_components : int
+        Dimension of each domain's principal subspace, at most half the number of features.
+    """
+
+    n_components: Count = 20
+
+    def _fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Codes:
+        self.factor_ = flow_factor(self.n_components, Xs, Xt)
+        self._cap("n_components", self.factor_.shape[1] // 2)
+        return self._embed_and_label(Xs, ys, Xt)
+
+    def _embed(self, X: Matrix, domain: Side) -> Matrix:
+        return X @ self.factor_

@@ -1,0 +1,78 @@
+"""Joint Distribution Adaptation, and the frame of the methods that extend it."""
+
+from collections.abc import Callable
+
+from da_bench import EmbeddingMethod, parameters, register
+from da_bench.embedding import Side
+from da_bench.numerics.arrays import Codes, Matrix, l2, stack_l2, unit_columns
+from da_bench.numerics.design import Design, Form
+from da_bench.numerics.eigen import Pencil
+from da_bench.numerics.mmd import Groups
+from da_bench.numerics.neighbors import Search
+from da_bench.params import Count, Positive
+
+#: From the current labels of both domains to the eigenvectors of a pass.
+Solver = Callable[[Groups], Matrix]
+
+
+@register(
+    "jda", fidelity="verified", citation="Long et al., ICCV 2013", cost="m x m eigenproblem a pass"
+)
+@parameters
+class JDA(EmbeddingMethod):
+    """Keep variance while matching the domains' means and, by pseudo-labels, their class means.
+
+    Each pass solves (F'MF + lam I) a = phi F'HF a for the smallest phi. As in the author's code,
+    rows have length 1 before and after, and so has each eigenvector: whitening costs ten points.
+
+    Parameters
+    ----------
+    n_components : int
+        Dimension of the embedding.
+    lam : float
+        Weight of the penalty on the projection.
+    n_iter : int
+        Passes, of which the first has no pseudo-labels.
+    kernel : {"primal", "linear", "rbf", "polynomial"}
+        "primal" has F = X, the others F = K. "primal" and "linear" give different results.
+    gamma : float
+        Width of "rbf".
+    n_landmarks : int or None
+        Approximate a non-linear kernel by Nystroem on this many rows.
+    neighbor_search : {"exact", "approximate"}
+    """
+
+    n_components: Count = 30
+    lam: Positive = 0.1
+    n_iter: Count = 10
+    kernel: Form = "primal"
+    gamma: Positive = 1.0
+    n_landmarks: Count | None = None
+    neighbor_search: Search = "exact"
+
+    def _fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Codes:
+        design = Design(stack_l2(Xs, Xt), len(Xs), self.kernel, self.gamma, self.n_landmarks)
+        solve = self._solver(design, ys)
+
+        def relabel(pseudo: Codes | None) -> Codes:
+            B = solve(Groups(ys, pseudo, len(Xt), self.n_classes_))
+            self._cap("n_components", B.shape[1])
+            W = design.directions(unit_columns(B))
+            self.projection_ = design.extend(W)
+            return self._label_stacked(l2(design.rows @ W), ys)
+
+        return self._iterate(relabel, self.n_iter)
+
+    def _solver(self, design: Design, ys: Codes) -> Solver:
+        pencil = Pencil(design.reduce_form(design.scatter), self.lam)
+        return lambda groups: pencil.largest(self.n_components, self._gaps(design, groups))[1]
+
+    def _gaps(self, design: Design, groups: Groups) -> Matrix:
+        """U, such that the MMD term is U U'."""
+        return design.reduce(groups.differences(design.rows, self._contrasts(groups)))
+
+    def _contrasts(self, groups: Groups) -> Matrix:
+        return groups.joint()
+
+    def _embed(self, X: Matrix, domain: Side) -> Matrix:
+        return l2(self.projection_(l2(X)))

@@ -1,0 +1,80 @@
+"""LDA-inspired Domain Adaptation."""
+
+import numpy as np
+
+from da_bench import DAMethod, parameters, register
+from da_bench.numerics.arrays import (
+    Codes,
+    Matrix,
+    class_means,
+    class_sizes,
+    class_sums,
+    l2,
+    nonzero,
+    squared_norms,
+)
+from da_bench.numerics.svm import LinearScores, sparse_svm
+from da_bench.params import Count
+
+Labelled = tuple[Matrix, Codes]
+_SETTLED = 1e-3
+
+
+def class_projection(first: Labelled, second: Labelled, n_classes: int) -> Matrix:
+    """A column a class, along that class's mean in `second`; zero if either set lacks the class."""
+
+    def own_and_rest(X: Matrix, codes: Codes) -> tuple[Matrix, Matrix]:
+        sums, sizes = class_sums(X, codes, n_classes), class_sizes(codes, n_classes)[:, None]
+        return sums / nonzero(sizes), (sums.sum(axis=0) - sums) / nonzero(len(X) - sizes)
+
+    (a, a_rest), (b, b_rest) = own_and_rest(*first), own_and_rest(*second)
+    agreement = np.einsum("ij,ij->i", a, a + b - a_rest - b_rest)
+    W: Matrix = b.T * agreement / nonzero(2 * squared_norms(a) * squared_norms(b))
+    return W
+
+
+@register(
+    "ldada",
+    fidelity="follows_reference",
+    citation="Lu et al., IEEE TIP 2018",
+    cost="an L1 SVM a pass",
+)
+@parameters
+class LDADA(DAMethod):
+    """Project on the target's class means, found from a sparse SVM's confident pseudo-labels.
+
+    Parameters
+    ----------
+    n_iter : int
+        The most passes. It stops earlier when the projection or its check on the source settles.
+    """
+
+    n_iter: Count = 10
+
+    def _fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Codes:
+        C = self.n_classes_
+        self.target_mean_ = Xt.mean(axis=0)
+        Xs, Xt = l2(Xs - Xs.mean(axis=0)), l2(Xt - self.target_mean_)
+        Zs, Zt, previous = Xs, Xt, None
+        for _ in range(self.n_iter):
+            scores = sparse_svm(Zs, ys, C)(Zt)
+            pseudo = scores.argmax(axis=1)
+            confident = scores.max(axis=1) > scores.mean(axis=0)[pseudo]
+            kept = Xt[confident], pseudo[confident]
+
+            hits = LinearScores(class_projection(kept, (Xs, ys), C)).predict(Xs) == ys
+            check = class_means(hits[:, None].astype(float), ys, C).mean()
+            W = class_projection((Xs, ys), kept, C)
+            self.classifier_ = LinearScores(W)
+            Zs, Zt = Xs @ W, Xt @ W
+            self._record_pass(Zt.argmax(axis=1))
+            if previous and (
+                np.linalg.norm(W - previous[0]) < _SETTLED * np.linalg.norm(previous[0])
+                or abs(check - previous[1]) < _SETTLED * previous[1]
+            ):
+                break
+            previous = W, check
+        return self.classifier_.predict(Xt)
+
+    def _predict(self, X: Matrix) -> Codes:
+        return self.classifier_.predict(l2(X - self.target_mean_))

@@ -1,0 +1,35 @@
+"""Subspace Alignment."""
+
+from da_bench import parameters, register
+from da_bench.embedding import Side
+from da_bench.numerics.arrays import Matrix
+from da_bench.numerics.subspaces import domain_axes
+from da_bench.params import Count
+
+from ._alignment import Alignment
+
+
+@register(
+    "sa", fidelity="follows_reference", citation="Fernando et al., ICCV 2013", cost="a PCA a domain"
+)
+@parameters
+class SA(Alignment):
+    """Turn the source's principal subspace onto the target's.
+
+    Parameters
+    ----------
+    n_components : int
+        Dimension of the subspaces. It is fixed here; the paper bounds it and cross-validates.
+    classifier, C, center
+        As in `Alignment`.
+    """
+
+    n_components: Count = 30
+
+    def _align(self, Xs: Matrix, Xt: Matrix) -> None:
+        Ps, Pt = domain_axes(self.n_components, Xs, Xt)
+        self._cap("n_components", Ps.shape[1])
+        self.projections_ = {"source": Ps @ (Ps.T @ Pt), "target": Pt}
+
+    def _map(self, X: Matrix, domain: Side) -> Matrix:
+        return X @ self.projections_[domain]

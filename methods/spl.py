@@ -1,0 +1,95 @@
+"""Selective Pseudo-Labelling."""
+
+import numpy as np
+from scipy.special import softmax
+
+from da_bench import EmbeddingMethod, parameters, register
+from da_bench.embedding import Side
+from da_bench.numerics.arrays import (
+    Codes,
+    Matrix,
+    add_to_diagonal,
+    class_means,
+    class_sizes,
+    class_sums,
+    l2,
+    stack_l2,
+)
+from da_bench.numerics.clustering import seeded_kmeans
+from da_bench.numerics.eigen import Pencil
+from da_bench.numerics.kernels import squared_distances
+from da_bench.numerics.scatter import gram
+from da_bench.numerics.subspaces import principal_subspace
+from da_bench.params import Count
+
+
+@register(
+    "spl",
+    fidelity="follows_reference",
+    citation="Wang and Breckon, AAAI 2020",
+    cost="a PCA, then d x d and a k-means a pass",
+)
+@parameters
+class SPL(EmbeddingMethod):
+    """Learn a class-preserving projection from a growing share of the most confident target rows.
+
+    Parameters
+    ----------
+    subspace_dim : int
+        Dimension of the first PCA.
+    n_components : int
+        Dimension of the embedding.
+    n_iter : int
+        Passes, of which the first uses the source alone.
+    """
+
+    subspace_dim: Count = 128
+    n_components: Count = 128
+    n_iter: Count = 11
+
+    def _fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Codes:
+        ns, C = len(Xs), self.n_classes_
+        X = stack_l2(Xs, Xt)
+        self.axes_ = principal_subspace(self.subspace_dim, X[:ns], X[ns:]).axes
+        self._cap("subspace_dim", self.axes_.shape[1])
+        X = l2(X @ self.axes_)
+        rows, labels = X[:ns], ys
+        for done in range(1, self.n_iter + 1):
+            degree_form = gram(rows, class_sizes(labels, C)[labels])
+            cost = add_to_diagonal(degree_form - gram(class_sums(rows, labels, C)), 1.0)
+            # Unlike in JDA, the solver's scaling is kept: it is the whole effect when d2 = d1.
+            self.projection_ = Pencil(degree_form, cost).largest(self.n_components)[1]
+            self._cap("n_components", self.projection_.shape[1])
+            self.mean_ = X.mean(axis=0)
+            Z = l2((X - self.mean_) @ self.projection_)
+            prototypes = l2(class_means(Z[:ns], ys, C))
+            self.anchors_ = prototypes, l2(seeded_kmeans(Z[ns:], prototypes)[0])
+
+            scores = self._scores(Z[ns:])
+            pseudo: Codes = scores.argmax(axis=1)
+            self._record_pass(pseudo)
+            left_out = max(1 - done / max(self.n_iter - 1, 1), 0)
+            chosen = _above_quantile(scores.max(axis=1), pseudo, left_out)
+            rows, labels = np.vstack([X[:ns], X[ns:][chosen]]), np.concatenate([ys, pseudo[chosen]])
+        return pseudo
+
+    def _scores(self, Z: Matrix) -> Matrix:
+        chances = [softmax(-np.sqrt(squared_distances(Z, A)), axis=1) for A in self.anchors_]
+        scores: Matrix = np.maximum(*chances)
+        return scores
+
+    def _embed(self, X: Matrix, domain: Side) -> Matrix:
+        return l2((l2(X @ self.axes_) - self.mean_) @ self.projection_)
+
+    def _predict(self, X: Matrix) -> Codes:
+        codes: Codes = self._scores(self._embed(X, "target")).argmax(axis=1)
+        return codes
+
+
+def _above_quantile(confidence: Matrix, codes: Codes, quantile: float) -> Codes:
+    """The rows strictly above that quantile of their own class."""
+    thresholds = np.zeros(codes.max() + 1)
+    for code in np.unique(codes):
+        ordered = np.sort(confidence[codes == code])
+        thresholds[code] = ordered[int(quantile * len(ordered))]
+    return np.flatnonzero(confidence > thresholds[codes])

@@ -1,0 +1,126 @@
+"""Subspace based Transfer Joint Matching with Laplacian regularisation."""
+
+from typing import Literal
+
+import numpy as np
+
+from da_bench import EmbeddingMethod, parameters, register
+from da_bench.embedding import Side
+from da_bench.numerics.arrays import Codes, Matrix, add_to_diagonal, l2, nonzero, stack_l2
+from da_bench.numerics.design import Design, graph_form
+from da_bench.numerics.eigen import Pencil
+from da_bench.numerics.graphs import unit_laplacian
+from da_bench.numerics.kernels import Kernel, require_features
+from da_bench.numerics.mmd import Groups
+from da_bench.numerics.neighbors import Search
+from da_bench.numerics.subspaces import principal_subspace
+from da_bench.params import Count, Fraction, NonNegative, Positive
+
+CITATION = "Sanodiya et al., Sensors 2020"
+
+
+@register(
+    "stjml",
+    fidelity="follows_reference",
+    citation=CITATION,
+    cost="a PCA, a neighbour graph, then d x d a pass",
+    caveat="the paper leaves steps open; this reading was chosen for its closeness to the tables",
+)
+@parameters
+class STJML(EmbeddingMethod):
+    """In a joint PCA space, match marginal and class means, keep neighbours close, and turn down
+    source rows that do not help.
+
+    Each pass solves (K (M + eta L) K + lam G) z = phi K H K z for the smallest phi, exactly, in
+    the d dimensions of the PCA. M is the MMD matrix, L a graph Laplacian and G the row weights.
+
+    Parameters
+    ----------
+    subspace_dim : int or None
+        Dimension d of the joint PCA; None keeps every direction.
+    n_components : int
+        Dimension of the embedding.
+    delta : float in [0, 1]
+        Weight of the class-conditional against the marginal MMD.
+    eta : float
+        Weight of the Laplacian.
+    lam : float
+        Weight of the row penalty.
+    graph_neighbors, n_neighbors : int
+        Neighbours in the graph, and in the classifier.
+    n_iter : int
+        Passes.
+    kernel : {"linear", "rbf", "polynomial"}
+        Acts on the PCA rows; `gamma` is the width of "rbf".
+    n_landmarks : int or None
+        Approximate a non-linear kernel by Nystroem on this many rows.
+    scaling : {"unit", "constraint"}
+        The paper states both Z'Z = I and Z'KHKZ = I.
+    reweight : bool
+        Whether G is updated between passes.
+    neighbor_search : {"exact", "approximate"}
+
+    Attributes
+    ----------
+    source_weights_ : ndarray of shape (n_source,)
+        The length of each source row's coefficients; near 0 if the row was turned down.
+
+    Examples
+    --------
+    >>> from da_bench import load_domains
+    >>> from da_bench.methods import STJML
+    >>> source, target = load_domains("digits", "plain", "noisy")
+    >>> model = STJML(n_components=20).fit(source.X, source.y, target.X)
+    >>> bool((model.predict(target.X) == target.y).mean() > 0.5)
+    True
+    """
+
+    subspace_dim: Count | None = 100
+    n_components: Count = 30
+    delta: Fraction = 0.5
+    eta: NonNegative = 0.1
+    lam: Positive = 0.01
+    graph_neighbors: Count = 5
+    n_neighbors: Count = 1
+    n_iter: Count = 10
+    kernel: Kernel = "linear"
+    gamma: Positive = 1.0
+    n_landmarks: Count | None = None
+    scaling: Literal["unit", "constraint"] = "unit"
+    reweight: bool = True
+    neighbor_search: Search = "exact"
+
+    def _fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Codes:
+        ns = len(Xs)
+        require_features(ns + len(Xt), Xs.shape[1], self.kernel, self.n_landmarks)
+        X = stack_l2(Xs, Xt)
+        self.subspace_ = principal_subspace(self.subspace_dim, X[:ns], X[ns:])
+        self._cap("subspace_dim", self.subspace_.dim)
+        X = self.subspace_.project(X)
+
+        design = Design(X, ns, self.kernel, self.gamma, self.n_landmarks)
+        smoothness = np.zeros_like(design.scatter)
+        if self.eta:
+            k = self._cap("graph_neighbors", len(X) - 1)
+            laplacian = unit_laplacian(X, k, self.neighbor_search)
+            smoothness = self.eta * graph_form(design.rows, laplacian)
+
+        def relabel(pseudo: Codes) -> Codes:
+            if self.reweight and self.pseudo_labels_:
+                design.reweight(2 * np.sqrt(self.source_weights_**2 + 1e-16))
+            groups = Groups(ys, pseudo, len(Xt), self.n_classes_)
+            gaps = groups.differences(design.rows, groups.joint(self.delta))
+            cost = add_to_diagonal(design.reduce_form(gaps @ gaps.T + smoothness), self.lam)
+            spread, B = Pencil(design.reduce_form(design.scatter), cost).largest(self.n_components)
+            self._cap("n_components", len(spread))
+            scale = None if self.scaling == "unit" else nonzero(np.sqrt(spread))
+            W, self.source_weights_ = design.scaled_directions(B, scale)
+            self.projection_ = design.extend(W)
+            V = design.rows @ W
+            return self._label_stacked(l2(V, out=V), ys)
+
+        start = self._label_stacked(X, ys)
+        return self._iterate(relabel, self.n_iter, start, stop_on_repeat=not self.reweight)
+
+    def _embed(self, X: Matrix, domain: Side) -> Matrix:
+        return l2(self.projection_(self.subspace_.project(l2(X))))

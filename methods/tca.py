@@ -1,0 +1,20 @@
+"""Transfer Component Analysis."""
+
+from dataclasses import field
+
+from da_bench import parameters, register
+
+from .jda import JDA
+
+
+@register(
+    "tca", fidelity="verified", citation="Pan et al., IEEE TNN 2011", cost="one m x m eigenproblem"
+)
+@parameters
+class TCA(JDA):
+    """Keep variance while matching the two domains' means.
+
+    This is the form behind the published tables: the first pass of `JDA`, with its parameters.
+    """
+
+    n_iter: int = field(default=1, init=False)
