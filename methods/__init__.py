@@ -1,6 +1,7 @@
 """The built-in methods. Any other file in this folder is loaded as a plugin."""
 
 from .artl import ARTL
+from .auto import Auto
 from .bda import BDA
 from .cdda import CDDA
 from .cdml import CDML
@@ -65,6 +66,7 @@ __all__ = [
     "TCA",
     "TDAAL",
     "TJM",
+    "Auto",
     "STJMLWithoutConditional",
     "STJMLWithoutLaplacian",
     "STJMLWithoutMarginal",

@@ -1,4 +1,4 @@
-"""A checksum of the code that a job runs, so that an edit invalidates just the results it touches."""
+"""A checksum of the code that a job runs, so that an edit invalidates just its own results."""
 
 import ast
 import sys

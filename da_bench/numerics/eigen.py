@@ -28,7 +28,7 @@ def largest_eigenpairs(A: Any, k: int, by_magnitude: bool = False) -> tuple[Matr
 
 
 def _through_tridiagonal(A: Matrix, k: int) -> tuple[Matrix, Matrix] | None:
-    """LAPACK's MRRR for a subset, which `eigh` uses only for the whole spectrum; None if it fails."""
+    """LAPACK's MRRR, which `eigh` uses only for a whole spectrum; None if it fails."""
     n = len(A)
     reflectors, diagonal, off_diagonal, tau, _ = lapack.dsytrd(A.T, lower=1, lwork=32 * n)
     try:

@@ -1,0 +1,3 @@
+name: auto
+search:
+  n_iter: [4, 8, 12, 16]
