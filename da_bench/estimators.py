@@ -66,14 +66,15 @@ class EstimatorMethod(DAMethod):
         return np.asarray(self.estimator_.predict(X.copy(), **routing))
 
 
-def _wrapper(estimator: Any) -> type[EstimatorMethod]:
+def wrap_estimator(estimator: Any) -> type[EstimatorMethod]:
+    """The method class of an estimator, without registering it."""
     name = type(estimator).__name__
     namespace = {"template": estimator, "__doc__": f"A wrapped {name}.", "__module__": __name__}
     return type(f"Wrapped{name}", (EstimatorMethod,), namespace)
 
 
 def _blank(estimator: Any) -> EstimatorMethod:
-    return _wrapper(estimator)()
+    return wrap_estimator(estimator)()
 
 
 def register_estimator(name: str, estimator: Any, **about: Any) -> type[DAMethod]:
@@ -82,4 +83,4 @@ def register_estimator(name: str, estimator: Any, **about: Any) -> type[DAMethod
     Its parameters can be set and swept as `method.NAME=`. Keywords go on to `register`.
     """
     home = sys._getframe(1).f_globals["__name__"]
-    return register(name, module=home, **about)(_wrapper(clone(estimator)))
+    return register(name, module=home, **about)(wrap_estimator(clone(estimator)))

@@ -52,7 +52,7 @@ class DAMethod(BaseEstimator):  # type: ignore[misc]
             Numbers or strings, of at least two classes.
         X_target : array, DataFrame or sparse matrix of shape (n_target, n_features)
         """
-        vars(self).pop("_target_codes", None)  # a failed refit must not leave half a model usable
+        self._fitted = False  # a failed refit must not leave half a model usable
         checked(type(self), self.get_params(deep=False))
         Xs = as_matrix("X_source", X_source)
         self._columns = column_names(X_source)
@@ -65,6 +65,7 @@ class DAMethod(BaseEstimator):  # type: ignore[misc]
         with own_threads():
             codes = self._fit(Xs, ys, Xt)
         self._target_codes = None if codes is self else codes  # scikit-learn's habit: return self
+        self._fitted = True
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -80,7 +81,7 @@ class DAMethod(BaseEstimator):  # type: ignore[misc]
         return self.predict(X_target) if codes is None else self._decode(codes)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_target_codes")
+        return getattr(self, "_fitted", False)
 
     def _checked_rows(self, X: Any) -> Matrix:
         check_is_fitted(self)

@@ -4,7 +4,6 @@ import dataclasses
 import inspect
 import math
 from collections.abc import Mapping
-from functools import cache
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import (
@@ -57,7 +56,6 @@ def parameters(cls: type[T]) -> type[T]:
     return dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
-@cache
 def signature(cls: type) -> Mapping[str, inspect.Parameter]:
     """The named parameters of a constructor."""
     try:

@@ -65,7 +65,7 @@ def _as_floats(name: str, X: Any) -> Matrix:
     try:
         if isinstance(X, pd.DataFrame):
             X = X.astype(dict.fromkeys(X.select_dtypes(exclude="complex"), float))
-        array = np.asarray(X.astype(float).filled(np.nan) if np.ma.isMaskedArray(X) else X)
+        array = np.asarray(np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else X)
         if array.dtype.kind in "cmM":
             raise TypeError(f"its type is {array.dtype}")
         return np.asarray(array, dtype=np.float64, order="C")

@@ -42,7 +42,7 @@ def enough_dimensions(Zs: Matrix, ys: Codes, n_classes: int, least: int) -> int:
     The measure is the leave-one-out accuracy of ridge regression, above chance. One Cholesky factor
     gives it for every leading set of columns.
     """
-    sizes = [size for size in least * 2 ** np.arange(8) if size < Zs.shape[1]] + [Zs.shape[1]]
+    sizes = [least << i for i in range(8) if least << i < Zs.shape[1]] + [int(Zs.shape[1])]
     if len(sizes) == 1:
         return sizes[0]
     centred, Y = Zs - Zs.mean(axis=0), one_hot(ys, n_classes)
@@ -57,7 +57,7 @@ def enough_dimensions(Zs: Matrix, ys: Codes, n_classes: int, least: int) -> int:
         accuracies.append(np.mean(held_out.argmax(axis=1) == ys))
     gains = np.array(accuracies) - 1 / n_classes
     noise = np.sqrt(0.25 / len(ys))
-    return int(sizes[np.argmax(gains >= min(0.8 * gains.max(), gains.max() - 2 * noise))])
+    return sizes[int(np.argmax(gains >= min(0.8 * gains.max(), gains.max() - 2 * noise)))]
 
 
 class Metric:

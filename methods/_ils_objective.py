@@ -65,7 +65,8 @@ class Objective(NamedTuple):
         joint = 2 * np.linalg.inv(_covariance(Zs) + _covariance(Zt))
 
         def matching(Z: Matrix) -> Matrix:
-            return self.lam / p / max(len(Z) - 1, 1) * Z @ (joint - np.linalg.inv(_covariance(Z)))
+            pull: Matrix = Z @ (joint - np.linalg.inv(_covariance(Z)))
+            return self.lam / p / max(len(Z) - 1, 1) * pull
 
         return Point(
             self.Xs.T @ (2 * (first - second) @ at.M + matching(Zs)),

@@ -40,7 +40,7 @@ class KUFDA(JGSA):
     subspace_dim: Count | None = None
 
     def _reduce(self, X: Matrix, n_source: int) -> Matrix:
-        self.axes_ = None
+        self.axes_: Matrix | None = None
         if self.subspace_dim is None:
             return X
         self.axes_ = principal_subspace(self.subspace_dim, X[:n_source], X[n_source:]).axes

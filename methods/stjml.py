@@ -105,6 +105,8 @@ class STJML(EmbeddingMethod):
             laplacian = unit_laplacian(X, k, self.neighbor_search)
             smoothness = self.eta * graph_form(design.rows, laplacian)
 
+        self.source_weights_: Matrix
+
         def relabel(pseudo: Codes) -> Codes:
             if self.reweight and self.pseudo_labels_:
                 design.reweight(2 * np.sqrt(self.source_weights_**2 + 1e-16))

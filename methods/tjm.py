@@ -50,6 +50,8 @@ class TJM(EmbeddingMethod):
         domains = Groups(ys, None, len(Xt), self.n_classes_)
         E = domains.expand(domains.joint())
 
+        self.source_weights_: Matrix
+
         def relabel(pseudo: Codes | None) -> Codes:
             nonlocal E
             if pseudo is not None:

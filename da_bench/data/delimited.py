@@ -26,6 +26,8 @@ def read_delimited(path: Path, request: Request) -> Samples:
             f"it cannot be read as {request.options.encoding.removesuffix('-sig')} text ({error}); "
             f"name its encoding, such as {request.option('encoding', 'cp1252')} or =utf-16"
         ) from None
+    except pd.errors.ParserError as error:
+        raise InputError(f"its lines are not a table: {str(error).strip()}") from None
     return from_table(frame, request, "line", named=request.options.header != 0)
 
 
@@ -53,6 +55,9 @@ def _parse(path: Path, request: Request) -> pd.DataFrame:
     if len(names) == width - 1 and any(row[-1] for row in body):
         names = ["", *names]  # R leaves out the name of its column of row names
     names = names + [""] * (width - len(names))
+    if any(body[0][len(names) :]):  # pandas names the line for any row but the first
+        line = rows.index(body[0], header) + 1
+        raise InputError(f"line {line} has {len(body[0])} cells, and the header {len(names)}")
     verbatim = label_keys(request) | set(map(name_key, options.id))
     as_text = [i for i, name in enumerate(names) if name_key(name) in verbatim or names_an_id(name)]
     with path.open(encoding=options.encoding) as file, warnings.catch_warnings():

@@ -1,5 +1,6 @@
 """Four domains with synthetic shifts, made from the 8 x 8 digits that scikit-learn ships."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ def digits() -> dict[str, tuple[NDArray[Any], NDArray[Any]]]:
 
     bundled = load_digits()
     rng = np.random.RandomState(0)  # unlike Generator's, its stream is frozen across versions
-    shifts = {
+    shifts: dict[str, Callable[[Any], Any]] = {
         "plain": lambda images: images,
         "rotated": lambda images: ndimage.rotate(images, 20, (1, 2), reshape=False, order=1),
         "thick": lambda images: ndimage.grey_dilation(images, size=(1, 1, 2)),

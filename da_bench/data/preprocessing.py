@@ -1,8 +1,9 @@
 """Preprocessing steps. They are fitted on the features of both domains and never see a label."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,8 @@ Step = Callable[[Matrix, Matrix], tuple[RowMap, RowMap]]
 DEFAULT = ("standardize", "sphere")
 
 
-class _ZScore(NamedTuple):
+@dataclass(frozen=True)
+class _ZScore:
     mean: Matrix
     scale: Matrix
 

@@ -58,7 +58,7 @@ def from_table(frame: pd.DataFrame, request: Request, unit: str, named: bool = T
     """Split a table whose index holds the number of each line or row, as `unit` calls it."""
     frame = _tidy(frame, drop_empty_rows=unit == "line")
     options, like = request.options, request.like
-    labels = [name for name in frame if name_key(name) in label_keys(request)]
+    labels = [name for name in frame.columns if name_key(name) in label_keys(request)]
     if like is None and len(labels) != 1:
         raise InputError(
             f"it needs one column {options.label or 'label'!r}, and has {some(frame, 12)}; "
@@ -99,7 +99,8 @@ def _tidy(frame: pd.DataFrame, drop_empty_rows: bool) -> pd.DataFrame:
     """Drop what holds nothing at all, and refuse names that stand twice."""
     empty = frame.isna().to_numpy()
     columns = ~empty.all(axis=0) | (frame.columns != "")
-    frame = frame.loc[~(empty.all(axis=1) & drop_empty_rows), columns]
+    rows = ~(empty.all(axis=1) & drop_empty_rows)
+    frame = frame.iloc[np.flatnonzero(rows), np.flatnonzero(columns)]
     if frame.empty:
         raise InputError("it has no rows")
     if twice := [key for key, count in Counter(map(name_key, frame)).items() if count > 1]:

@@ -21,7 +21,7 @@ def compose(
     from hydra import compose as hydra_compose
     from hydra import initialize_config_dir
     from hydra.core.config_store import ConfigStore
-    from hydra.core.global_hydra import GlobalHydra
+    from hydra.core.override_parser.types import Quote, QuotedString
     from hydra.errors import HydraException
     from omegaconf import OmegaConf
     from omegaconf.errors import OmegaConfBaseException
@@ -41,11 +41,14 @@ def compose(
             overrides += [f"+{group}@_swept.{group}.o{i}={o}" for i, o in enumerate(options)]
         overrides.append(f"{add}{group}={_EMPTY if group in swept else options[0]}")
 
+    folders = [shipped.CONF, *([config_dir.resolve()] if config_dir else [])]
+    if not (shipped.CONF / f"{config_name.removesuffix('.yaml')}.yaml").is_file():
+        folders.reverse()  # Hydra looks for the primary file in the first folder only
+    for folder in folders[1:]:
+        quoted = QuotedString(f"file://{folder}", Quote.single).with_quotes()
+        overrides.append(f"hydra.searchpath=[{quoted}]")
     try:
-        with initialize_config_dir(str(shipped.CONF), version_base="1.3"):
-            if config_dir:
-                path = GlobalHydra.instance().config_loader().get_search_path()
-                path.prepend("command-line", f"file://{config_dir.resolve()}", anchor="main")
+        with initialize_config_dir(str(folders[0]), version_base="1.3"):
             config = hydra_compose(config_name, overrides)
         for group in swept:  # what another file has set under the group holds for every option
             common = config.get(group) or {}
@@ -55,7 +58,7 @@ def compose(
             )
         plain = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
-        reason = " ".join(str(error).partition("Config search path")[0].split())
+        reason = " ".join(str(error).partition("\n\n")[0].split())
         raise InputError(f"the configuration does not compose: {reason}") from None
     lists = plain.pop("_swept", {})
     return plain | {

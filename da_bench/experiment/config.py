@@ -122,7 +122,9 @@ def _unknown_key(key: str, valid: list[str], methods: list[MethodSettings]) -> I
         return InputError(f"{key} has no effect here; see output_dir, n_jobs and backend")
     nested = {f"method.{name}" for method in methods for name in method.defaults}
     nested |= {"dataset.preprocessing", "dataset.path"}
-    return unknown("key", key, [*valid, *(n for n in nested if n.endswith(f".{key}"))])
+    if meant := sorted(name for name in nested if name.endswith(f".{key}")):
+        return InputError(f"unknown key {key!r}; did you mean {meant[0]}?")
+    return unknown("key", key, valid)
 
 
 def _composed(
@@ -135,7 +137,7 @@ def _composed(
         if len(names) > 1:
             raise InputError(f"{group} takes one value, and cannot be swept")
         if names[0] not in shipped.options(group, config_dir):
-            raise unknown(group, names[0](group, config_dir))
+            raise unknown(group, names[0], shipped.options(group, config_dir))
     # The user's files may name plugins, which must be loaded before any name can be checked.
     early = compose(own, config_dir, config_name) if config_dir else {}
     files = overrides.values.get("plugins", [early.get("plugins")])[0] or []

@@ -42,7 +42,7 @@ def unit_columns(A: Matrix) -> Matrix:
 
 def one_hot(codes: Codes, n_classes: int) -> Matrix:
     """A row of zeros for each code, with a 1 at that code."""
-    return (codes[:, None] == np.arange(n_classes)).astype(np.float64)
+    return np.asarray(codes[:, None] == np.arange(n_classes), dtype=np.float64)
 
 
 def class_sums(X: Matrix, codes: Codes, n_classes: int) -> Matrix:

@@ -76,7 +76,7 @@ class Design(KernelFeatures):
 
 
 def _uncentred(centred: Matrix, X: Matrix) -> Matrix:
-    mean = X.mean(axis=0)
+    mean: Matrix = X.mean(axis=0)
     return centred + np.outer(len(X) * mean, mean)
 
 

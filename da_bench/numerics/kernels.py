@@ -92,7 +92,7 @@ class KernelFeatures:
     ) -> None:
         self._kernel, self._gamma = kernel, gamma
         self._landmarks: Matrix | None = None
-        require_features(*X.shape, kernel, n_landmarks)
+        require_features(len(X), X.shape[1], kernel, n_landmarks)
         if kernel == "linear" and X.shape[1] <= len(X):
             self.rows = X
             return

@@ -69,4 +69,4 @@ class Groups:
 
     def expand(self, contrasts: Matrix) -> Matrix:
         """E itself, with a row for each stacked row."""
-        return contrasts[self.index]
+        return contrasts.take(self.index, axis=0)

@@ -59,9 +59,10 @@ class _Scorer:
         squares = squared_norms(self.reference)
         radius = float(np.sqrt(squares.max())) or 1.0
         self.reference *= 1 / radius
-        euclidean = metric == "euclidean"
-        self.query_centre, self.query_scale = (centre, 1 / radius) if euclidean else (0.0, 1.0)
-        self.bias = squares * (-0.5 / radius**2 if euclidean else 0.0)
+        self.original, self.euclidean = reference, metric == "euclidean"
+        self.query_centre: Matrix = centre if self.euclidean else np.zeros_like(centre)
+        self.query_scale = 1 / radius if self.euclidean else 1.0
+        self.bias = squares * (-0.5 / radius**2 if self.euclidean else 0.0)
         self.single = _with_column(self.reference, self.bias)
 
     def _prepared(self, rows: slice | Codes) -> tuple[Matrix, Matrix]:
@@ -92,13 +93,20 @@ class _Scorer:
         return np.where((gaps > _EPS32 * error)[:, None], index[:, :k], -1)
 
     def settle(self, rows: Codes, k: int) -> Codes:
-        """Search in double precision, where scores within rounding of each other are tied."""
+        """Shortlist in double precision, and rank the shortlist by its distances themselves."""
         queries, error = self._prepared(rows)
         scores = queries @ self.reference.T
         scores += self.bias
         if self.skip_self:
             scores[np.arange(len(rows)), rows] = -np.inf
-        return _take_best(scores, k, EPS * error)[0]
+        bar = _take_best(scores.copy(), k)[1][:, -1] - 2 * EPS * error
+        query, candidate = np.nonzero(scores >= bar[:, None])
+        scores.fill(-np.inf)
+        for span in blocks(len(query), 1024):
+            q, r = self.queries[rows[query[span]]], self.original[candidate[span]]
+            direct = -squared_norms(q - r) if self.euclidean else np.einsum("ij,ij->i", q, r)
+            scores[query[span], candidate[span]] = direct
+        return _take_best(scores, k, tolerance=1e-13)[0]
 
 
 def _with_column(X: Matrix, column: float | Matrix) -> NDArray[np.float32]:
@@ -107,17 +115,16 @@ def _with_column(X: Matrix, column: float | Matrix) -> NDArray[np.float32]:
     return single
 
 
-def _take_best(
-    scores: NDArray[Any], k: int, tolerance: Matrix | None = None
-) -> tuple[Codes, NDArray[Any]]:
+def _take_best(scores: NDArray[Any], k: int, tolerance: float = 0) -> tuple[Codes, NDArray[Any]]:
     """Remove each row's `k` largest scores; for a small `k`, scanning beats partitioning."""
     rows = np.arange(len(scores))
     index = np.empty((len(scores), k), dtype=np.intp)
     value = np.empty((len(scores), k), dtype=scores.dtype)
     for rank in range(k):
         best = scores.argmax(axis=1)
-        if tolerance is not None:
-            best = (scores >= (scores[rows, best] - tolerance)[:, None]).argmax(axis=1)
+        if tolerance:  # scores this close, relatively, are tied
+            top = scores[rows, best][:, None]
+            best = (scores >= top - tolerance * np.abs(top)).argmax(axis=1)
         index[:, rank], value[:, rank] = best, scores[rows, best]
         scores[rows, best] = -np.inf
     return index, value

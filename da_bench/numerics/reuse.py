@@ -45,7 +45,7 @@ class SharedWork:
             return stored
         start = self.clock()
         value = compute()
-        arrays = value if isinstance(value, tuple) else (value,)
+        arrays: tuple[Any, ...] = value if isinstance(value, tuple) else (value,)
         for array in arrays:
             array.flags.writeable = False
         size = sum(array.nbytes for array in arrays)

@@ -23,7 +23,7 @@ class Subspace(NamedTuple):
     @property
     def dim(self) -> int:
         """The number of axes."""
-        return self.axes.shape[1]
+        return int(self.axes.shape[1])
 
     def project(self, X: Matrix) -> Matrix:
         """The coordinates of centred rows."""

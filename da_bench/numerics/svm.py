@@ -78,8 +78,8 @@ def sparse_svm(
     This is the objective and the stopping rule of LIBLINEAR's solver 5. Accelerated proximal
     gradient solves all classes at once by matrix products, and needs no random order.
     """
-    design = np.hstack([X, np.ones((len(X), 1))])
-    signs = 2 * one_hot(codes, n_classes) - 1
+    design: Any = np.hstack([X, np.ones((len(X), 1))])
+    signs: Any = 2 * one_hot(codes, n_classes) - 1
     # The bias column is far longer than the others, so each column gets a step of its own.
     lengths = np.maximum(np.linalg.norm(design, axis=0), 1e-12)
     unit = design / lengths

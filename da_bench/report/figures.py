@@ -68,7 +68,7 @@ def sensitivity(board: Board, parameter: str) -> Figure:
         zip(values if numeric else [text(str(v)) for v in values], rows, strict=True),
         key=lambda point: point[0],
     )
-    x = [value for value, _ in points]
+    x: list[Any] = [value for value, _ in points]
     lines = {t: (x, [row.scores.get(t, np.nan) for _, row in points]) for t in board.tasks}
     figure, (panel,) = new_figure(f"{rows[0].latest.method} on {_title(board)}")
     handles, names = _task_lines(panel, lines), list(lines)

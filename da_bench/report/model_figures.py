@@ -77,11 +77,23 @@ def _draw_domains(
     panel: Axes, places: Matrix, ys: Codes, yt: Codes, wrong: Any, names: list[str]
 ) -> None:
     source, target = places[: len(ys)], places[len(ys) :]
-    palette = np.vstack([colours(len(names)), [0.6, 0.6, 0.6, 1]])  # grey for a new class
+    palette: Any = np.vstack([colours(len(names)), [0.6, 0.6, 0.6, 1]])  # grey for a new class
     size = float(np.clip(25_000 / len(places), 9, 30))
-    panel.scatter(*source.T, s=size, facecolors="none", edgecolors=palette[ys], lw=0.6, alpha=0.7)
-    panel.scatter(*target[~wrong].T, s=size, color=palette[yt[~wrong]], marker="^", lw=0)
-    panel.scatter(*target[wrong].T, s=size, color=palette[yt[wrong]], marker="x", lw=0.7)
+    panel.scatter(
+        source[:, 0],
+        source[:, 1],
+        s=size,
+        facecolors="none",
+        edgecolors=palette[ys],
+        lw=0.6,
+        alpha=0.7,
+    )
+    panel.scatter(
+        target[~wrong, 0], target[~wrong, 1], s=size, color=palette[yt[~wrong]], marker="^", lw=0
+    )
+    panel.scatter(
+        target[wrong, 0], target[wrong, 1], s=size, color=palette[yt[wrong]], marker="x", lw=0.7
+    )
     shared, known = np.intersect1d(ys, yt), yt >= 0
     starts = class_means(source, ys, len(names))[shared]
     ends = class_means(target[known], yt[known], len(names))[shared]

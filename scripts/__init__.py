@@ -1,0 +1,1 @@
+"""Benchmarks and studies. Run one as `python -m scripts.NAME` from the root of a checkout."""

@@ -1,0 +1,181 @@
+"""Speed, as ratios within one run: python -m scripts.benchmark [SECTION ...] [--write]"""
+
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
+
+from da_bench import DAMethod, list_methods, sharing
+from da_bench.estimators import wrap_estimator
+from scripts.common import (
+    ROOT,
+    SURF,
+    Data,
+    configured,
+    load_task,
+    markdown_table,
+    publish,
+    tasks_at_hand,
+)
+from tests.oracles import projections
+
+#: What is timed, against what, and the seconds of each.
+Line = tuple[str, str, float, float]
+Work = Callable[[], object]
+
+
+def race(*works: Work, repeats: int = 3) -> list[float]:
+    """The best time of each. They take turns, so that a busy moment hits all alike."""
+
+    def seconds(work: Work) -> float:
+        start = perf_counter()
+        work()
+        return perf_counter() - start
+
+    times: list[float] = np.min(
+        [list(map(seconds, works)) for _ in range(repeats)], axis=0
+    ).tolist()
+    return times
+
+
+def fitting(model: DAMethod, data: Data) -> Work:
+    return partial(model.fit_predict, *data[:3])
+
+
+def transcriptions() -> Iterator[Line]:
+    """Against the literal n x n code of the tests, which must give the same labels."""
+    cases = [("stjml", SURF, "caltech:amazon")]
+    cases += [(name, "pie", "C07:C29") for name in ("jda", "tjm", "jgsa", "dice")]
+    for name, dataset, task in cases:
+        model, data = configured(name, dataset), load_task(dataset, task)
+        start = perf_counter()
+        *_, expected = getattr(projections, name)(*data[:3], model)
+        dense = perf_counter() - start
+        differing = np.sum(model.fit_predict(*data[:3]) != expected)
+        against = f"its transcription; {differing} labels differ"
+        yield f"{name}, {task}", against, race(fitting(model, data))[0], dense
+
+
+def peers() -> Iterator[Line]:
+    """Against skada, with the same classifier."""
+    import skada
+
+    warnings.simplefilter("ignore")
+    data = load_task(SURF, "caltech:amazon")
+    cases: dict[str, tuple[dict[str, Any], Any]] = {
+        "tca": ({}, skada.TransferComponentAnalysisAdapter("linear", n_components=30, mu=1.0)),
+        "tjm": ({"n_iter": 1}, skada.TransferJointMatchingAdapter(20, 1.0, 1, "linear")),
+        "coral": ({"classifier": "nn"}, skada.CORALAdapter()),
+        "sa": ({}, skada.SubspaceAlignmentAdapter(n_components=30)),
+    }
+    for name, (params, adapter) in cases.items():
+        peer = wrap_estimator(skada.make_da_pipeline(adapter, KNeighborsClassifier(1)))()
+        ours, theirs = race(fitting(configured(name, SURF, **params), data), fitting(peer, data))
+        yield f"{name}{' at one pass' * (name == 'tjm')}, caltech:amazon", "skada", ours, theirs
+
+
+def pie() -> Iterator[Line]:
+    """STJML against scikit-learn's 1-NN, and the other methods against STJML."""
+    tasks = [load_task("pie", task) for task in tasks_at_hand("pie")]
+    stjml = configured("stjml", "pie")
+
+    def every(model: DAMethod) -> None:
+        for data in tasks:
+            model.fit_predict(*data[:3])
+
+    def shared() -> None:
+        with sharing():
+            every(stjml)
+
+    def plain() -> None:
+        for Xs, ys, Xt, _ in tasks:
+            KNeighborsClassifier(1).fit(Xs, ys).predict(Xt)
+
+    alone, together, baseline = race(partial(every, stjml), shared, plain, repeats=2)
+    yield "stjml, 20 PIE tasks", "scikit-learn's 1-NN", alone, baseline
+    yield "the same inside `sharing()`", "scikit-learn's 1-NN", together, baseline
+
+    data = load_task("pie", "C07:C29")
+    unit = race(fitting(stjml, data), repeats=5)[0]
+    times = {
+        name: race(fitting(configured(name, "pie"), data), repeats=1)[0]
+        for name in list_methods(ablations=False)
+    }
+    for name in dict.fromkeys([*sorted(times, key=times.__getitem__, reverse=True)[:3], "auto"]):
+        yield f"{name}, C07:C29", "stjml", times[name], unit
+
+
+def python() -> Iterator[Line]:
+    """A sweep that shares its work, and a fit on the default threads."""
+    data = load_task("pie", "C07:C29")
+    grid = product([1e-4, 1e-3, 1e-2, 0.1, 1], [0.1, 0.3, 0.5, 0.7, 0.9], [0.01, 0.1])
+    models = [configured("stjml", "pie", lam=lam, delta=d, eta=eta) for lam, d, eta in grid]
+
+    def separate() -> None:
+        for model in models:
+            model.fit_predict(*data[:3])
+
+    ours, theirs = race(sharing()(separate), separate, repeats=1)
+    yield "a 50-point stjml sweep, C07:C29", "50 separate fits", ours, theirs
+
+    for dataset, task in (("pie", "C05:C27"), (SURF, "caltech:amazon"), ("digits", "plain:noisy")):
+        fit = fitting(configured("stjml", dataset), load_task(dataset, task))
+
+        def on(threads: int | None, fit: Work = fit) -> float:
+            with threadpool_limits(threads):
+                return race(fit, repeats=2)[0]
+
+        several, one = np.min([(on(DEFAULT_THREADS), on(1)) for _ in range(3)], axis=0)
+        yield f"stjml on default threads, {task}", "one thread", several, one
+
+
+def command_line() -> Iterator[Line]:
+    """Whole commands, start-up included."""
+
+    def command(*words: str) -> Work:
+        return partial(
+            subprocess.run, [sys.executable, *words], cwd=ROOT, check=True, capture_output=True
+        )
+
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def run(folder: str, *words: str) -> Work:
+            return command("-m", "da_bench", *words, f"output_dir={Path(scratch, folder)}")
+
+        sweep = "method=stjml,jda", "dataset=pie"
+        two, one = race(*(run(n, *sweep, f"n_jobs={n}") for n in "21"), repeats=1)
+        yield "stjml and jda on PIE, 2 workers", "1 worker", two, one
+        importing = command("-c", "import sklearn.neighbors")
+        usage, rerun, unit = race(run("2", "--help"), run("2", *sweep), importing, repeats=5)
+        yield "`--help`", "`import sklearn.neighbors`", usage, unit
+        yield "that run again, all stored", "`import sklearn.neighbors`", rerun, unit
+
+
+SECTIONS = {f.__name__: f for f in (transcriptions, peers, pie, python, command_line)}
+DEFAULT_THREADS = threadpool_limits().get_original_num_threads()["blas"]
+
+
+def main() -> None:
+    for name in [word for word in sys.argv[1:] if word != "--write"] or SECTIONS:
+        rows = []
+        with threadpool_limits(1):
+            for what, against, ours, theirs in SECTIONS[name]():
+                ratio = max(ours / theirs, theirs / ours)
+                verdict = f"{ratio:.{2 if ratio < 10 else 0}f} times {'faster' if ours < theirs else 'its time'}"
+                rows.append((what, against, f"{ours:.3g}", f"{theirs:.3g}", verdict))
+        header = "What", "Against", "Ours (s)", "Theirs (s)", "Ratio"
+        publish("docs/performance.md", name, markdown_table(header, rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""What the scripts have in common."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from da_bench import load_domains, shipped
+from da_bench.data.catalog import named_dataset
+from da_bench.data.downloads import Published
+from da_bench.data.preprocessing import Preprocessor
+from da_bench.experiment.settings import MethodSettings, instantiate
+from da_bench.method import DAMethod
+from da_bench.numerics.arrays import Matrix
+from da_bench.validation import as_matrix, encode_labels
+
+ROOT = Path(__file__).parent.parent
+SURF, VGG, DECAF = (f"office_caltech_{kind}" for kind in ("surf", "vgg", "decaf6"))
+
+#: Xs, ys, Xt, yt
+Data = tuple[Matrix, Any, Matrix, Any]
+
+
+def tasks_at_hand(dataset: str) -> list[str]:
+    """The tasks that need no download."""
+    found, folder = named_dataset(dataset), os.environ.get("DA_BENCH_DATA")
+    if isinstance(found, Published):
+        return found.tasks_at_hand(Path(folder) if folder else None)
+    return list(found.tasks())
+
+
+def raw_task(dataset: str, task: str) -> Data:
+    """A task's features as the files hold them, with labels as codes."""
+    s, t = load_domains(dataset, *task.split(":"))
+    ys, yt = (encode_labels(domain.y, len(domain.y))[1] for domain in (s, t))
+    return as_matrix("source", s.X), ys, as_matrix("target", t.X), yt
+
+
+def preprocessed(dataset: str, data: Data) -> Data:
+    """With the dataset's standard preprocessing."""
+    Xs, Xt = Preprocessor(named_dataset(dataset).preprocessing).fit_transform(data[0], data[2])
+    return Xs, data[1], Xt, data[3]
+
+
+def load_task(dataset: str, task: str) -> Data:
+    """A task as `protocol=fixed` presents it."""
+    return preprocessed(dataset, raw_task(dataset, task))
+
+
+def configured(method: str, dataset: str, **params: Any) -> DAMethod:
+    """A method with its `fixed` setting for a dataset."""
+    settings = MethodSettings.of(shipped.option("method", method))
+    return instantiate(settings.info, settings.standard(dataset, "fixed").params | params)
+
+
+def da_bench(*words: object) -> None:
+    """Run the command line, and keep its tables off the screen."""
+    command = [sys.executable, "-m", "da_bench", *map(str, words)]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=ROOT)
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Floats get two decimals, and None an empty cell."""
+
+    def line(cells: Sequence[object]) -> str:
+        texts = ("" if c is None else f"{c:.2f}" if isinstance(c, float) else str(c) for c in cells)
+        return f"| {' | '.join(texts)} |\n"
+
+    return line(header) + "|---" * len(header) + "|\n" + "".join(map(line, rows))
+
+
+def publish(page: str, name: str, text: str) -> None:
+    """Print a table; with `--write`, also put it between its two markers in a page of the docs."""
+    print(text, flush=True)
+    if "--write" in sys.argv:
+        path, marker = ROOT / page, f"<!-- {name} -->\n"
+        pattern = f"{re.escape(marker)}.*?<!-- end -->"
+        old = path.read_text(encoding="utf-8")
+        new, count = re.subn(pattern, lambda _: f"{marker}{text}<!-- end -->", old, flags=re.S)
+        if count != 1:
+            raise SystemExit(f"{page} lacks the marker {marker}")
+        path.write_text(new, encoding="utf-8")

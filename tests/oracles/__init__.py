@@ -1,0 +1,1 @@
+"""Literal, dense transcriptions of the methods. They share no code with the product."""

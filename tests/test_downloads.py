@@ -1,0 +1,106 @@
+"""The downloader, against a server on loopback."""
+
+import io
+import json
+import os
+from hashlib import sha1
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from scipy.io import savemat
+
+from da_bench.testing import make_shifted
+
+
+def mat(seed):
+    X, y, _, _ = make_shifted(seed=seed)
+    savemat(buffer := io.BytesIO(), {"fea": X, "gnd": y})
+    return buffer.getvalue()
+
+
+FILES = {f"{name}.mat": mat(seed) for seed, name in enumerate("abc")}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        _, manner, name = self.path.split("/")
+        if manner == "gone":
+            return self.send_error(404)
+        content = b"<html>sign in</html>" if manner == "wrong" else FILES[name]
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content[:100] if manner == "short" else content)
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked = []
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def dataset(bench, port, *manners):
+    domains = {
+        name[0]: {
+            "file": name,
+            "blob_id": sha1(b"blob %d\0" % len(content) + content).hexdigest(),
+            "urls": [f"http://127.0.0.1:{port}/{manner}/{name}" for manner in manners],
+        }
+        for name, content in FILES.items()
+    }
+    bench.write("conf/dataset/toy.yaml", json.dumps({"name": "toy", "domains": domains}))
+    (data := bench.folder / "data").mkdir(exist_ok=True)
+    return "--config-dir", bench.folder / "conf", "dataset=toy", f"data_dir={data}"
+
+
+def cached():
+    return sorted(p.name for p in Path(os.environ["XDG_CACHE_HOME"]).rglob("*") if p.is_file())
+
+
+def test_only_needed_files_are_downloaded_once_and_to_the_cache(bench, server):
+    words = *dataset(bench, server.server_port, "good"), "method=nn", "tasks=[a:b]"
+    bench(*words)(*words)
+    assert server.asked == ["/good/a.mat", "/good/b.mat"] and cached() == ["a.mat", "b.mat"]
+    assert not list((bench.folder / "data").iterdir()) and not bench.table.different_copy.any()
+
+
+@pytest.mark.parametrize(
+    ("manner", "reason"), [("gone", "404"), ("short", "cut short"), ("wrong", "wrong checksum")]
+)
+def test_a_bad_download_is_never_kept_and_the_mirror_is_tried(bench, server, manner, reason):
+    bench("fetch", *dataset(bench, server.server_port, manner), status=2)
+    assert reason in bench.err and not cached()
+    bench("fetch", *dataset(bench, server.server_port, manner, "good"))
+    assert cached() == list(FILES) and bench.out.count("as published") == 3
+
+
+def test_a_damaged_cache_is_downloaded_again(bench, server):
+    words = "fetch", *dataset(bench, server.server_port, "good")
+    bench(*words)
+    (path,) = Path(os.environ["XDG_CACHE_HOME"]).rglob("b.mat")
+    path.write_bytes(b"half")
+    bench(*words)
+    assert path.read_bytes() == FILES["b.mat"] and len(server.asked) == 4
+
+
+def test_without_a_network_the_error_says_what_to_do(bench):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as closed:
+        words = dataset(bench, closed.server_port, "good")
+    bench.write("data/toy/a.mat", FILES["a.mat"])
+    bench.write("data/toy/b.mat", mat(9))
+    bench(*words, status=2)
+    for part in ("c.mat: http://127.0.0.1", str(bench.folder / "data" / "toy"), "tasks=[a:b,b:a]"):
+        assert part in bench.err
+    bench(*words, "method=nn", "tasks=[a:b,b:a]")
+    assert bench.table.different_copy.all() and "different copy" in bench.out
+    for extension in ("md", "tex", "html"):
+        assert "different copy" in (bench.output / f"leaderboard.{extension}").read_text()

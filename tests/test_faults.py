@@ -1,0 +1,208 @@
+"""Crashes, hangs, signals and rivals: nothing that finished is lost."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.conftest import ONE_TASK
+
+UNRULY = """
+import os, signal, time
+from pathlib import Path
+from da_bench import register
+from da_bench.methods import NN
+
+def unruly(name, act):
+    def _fit(self, *data):
+        act()
+        return NN._fit(self, *data)
+    register(name)(type(name, (NN,), {"_fit": _fit, "__module__": __name__}))
+
+unruly("raises", lambda: Path("mended").exists() or 1 / 0)
+unruly("exits", lambda: os._exit(3))
+unruly("crashes", lambda: os.kill(os.getpid(), signal.SIGKILL))
+unruly("hangs", lambda: time.sleep(600))
+unruly("spins", lambda: sum(range(10**12)))
+unruly("chatty", lambda: print("hello") or os.write(1, b"world"))
+unruly("slow", lambda: time.sleep(0.25))
+"""
+
+
+@pytest.fixture
+def plugins(bench):
+    return f"plugins=[{bench.write('unruly.py', UNRULY)}]"
+
+
+def statuses(bench):
+    return dict(zip(bench.table.method, bench.table.status, strict=True))
+
+
+def test_a_failure_is_recorded_and_retried(bench, plugins):
+    words = plugins, "method=raises,nn", ONE_TASK
+    bench.process(*words, status=1)
+    assert statuses(bench) == {"nn": "ok", "raises": "failed: ZeroDivisionError: division by zero"}
+    assert "ZeroDivisionError" in bench.markdown and "Traceback" not in bench.err
+    bench.write("mended", "")
+    assert "1 stored, 1 to run" in bench.process(*words).err
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_dead_or_hanging_worker_costs_one_job(bench, plugins, n_jobs):
+    methods = "method=exits,nn,crashes,hangs,chatty,spins,pca"
+    bench.process(plugins, methods, ONE_TASK, "timeout=2", f"n_jobs={n_jobs}", status=1)
+    found = statuses(bench)
+    assert {found[name] for name in ("nn", "chatty", "pca")} == {"ok"}
+    assert found["hangs"] == found["spins"] == "failed: timed out after 2 s"
+    assert "exit status 3" in found["exits"] and "signal 9" in found["crashes"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize(
+    ("sign", "whom", "finished"),
+    [
+        (signal.SIGINT, os.killpg, 0),
+        (signal.SIGINT, os.killpg, 3),
+        (signal.SIGKILL, os.killpg, 5),
+        (signal.SIGKILL, os.kill, 1),
+    ],
+)
+def test_an_interrupted_run_resumes_to_the_same_table(bench, plugins, sign, whom, finished):
+    def listen():  # a shell ignores Ctrl-C in what it runs in the background
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    words = plugins, "method=slow", "n_jobs=2"
+    with bench.start(*words, start_new_session=True, preexec_fn=listen) as run:
+        parent = psutil.Process(run.pid)
+        wait_until(lambda: len(parent.children()) == 2 and len(bench.records) >= finished)
+        workers, before = parent.children(), len(bench.records)
+        whom(run.pid, sign)
+        run.wait(60)
+        if sign == signal.SIGINT:
+            assert run.returncode == 130 and all(map(is_gone, workers))
+            assert "Traceback" not in run.stderr.read()
+    wait_until(lambda: all(map(is_gone, workers)))
+    kept = bench.records
+    assert before <= len(kept) == len(list(bench.output.glob("records/*.json"))) < 12
+    assert all(record.ok for record in kept)
+    assert f"{len(kept)} stored" in bench.process(*words).err
+    assert (bench.table.accuracy == bench.table.source_only_accuracy).tolist() == [True] * 12
+
+
+def test_two_runs_share_an_output_directory(bench):
+    runs = [bench.start(f"method=nn,{method}", "n_jobs=1") for method in ("pca", "tca")]
+    assert ["error" in run.communicate()[1] or run.returncode for run in runs] == [0, 0]
+    assert bench.table.method.value_counts().to_dict() == {"nn": 12, "pca": 12, "tca": 12}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[:200],
+        lambda text: "[]",
+        lambda text: text.replace('"accuracy":', '"accuracy":1'),
+    ],
+)
+def test_a_damaged_record_is_named_and_recomputed(bench, damage):
+    expected = bench("method=nn", ONE_TASK).table.accuracy.item()
+    (path,) = bench.output.glob("records/*.json")
+    path.write_text(damage(path.read_text()))
+    bench("method=nn", ONE_TASK)
+    assert path.name in bench.err and "1 to run" in bench.err
+    assert bench.table.accuracy.item() == expected
+
+
+@pytest.mark.parametrize("folder", ["a_file/results", "/proc/self"])
+def test_an_unwritable_directory_is_refused_before_any_work(bench, folder):
+    bench.write("a_file", "")
+    bench.output = bench.folder / folder
+    assert f"cannot write to {bench.output}" in bench.refuses("method=nn")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory caps are read on Linux only")
+def test_refusals_under_a_real_memory_cap(bench):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30, 3 * 2**30))
+
+    maker = (
+        "from da_bench import register_dataset\nfrom da_bench.testing import make_shifted\n"
+        "@register_dataset('large')\ndef large():\n"
+        "    Xs, ys, Xt, yt = make_shifted(10_000, 10_000)\n"
+        "    return {'a': (Xs, ys), 'b': (Xt, yt)}\n"
+    )
+    words = f"plugins=[{bench.write('large.py', maker)}]", "dataset=large", "tasks=[a:b]"
+    bench.process(*words, "method=artl,jda", status=1, preexec_fn=cap)
+    assert "set n_landmarks" in statuses(bench)["artl"] and statuses(bench)["jda"] == "ok"
+    bench.process(*words, "seed=range(0,10000000000)", status=2, preexec_fn=cap)
+    assert "more than 100,000 jobs" in bench.err
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A scheduler and two workers on loopback, started as the docs show, in another folder."""
+    from distributed import Client
+
+    folder = tmp_path_factory.mktemp("cluster")
+    common = ["--host", "127.0.0.1", "--scheduler-file", "scheduler.json", "--no-dashboard"]
+    commands = (
+        ["scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0"],
+        ["worker", "--nworkers", "2", "--nthreads", "1", "--dashboard-address", "127.0.0.1:0"],
+    )
+    options = {"cwd": folder, "stderr": subprocess.DEVNULL, "start_new_session": True}
+    options["env"] = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    started = [
+        subprocess.Popen([sys.executable, "-m", "dask", *command, *common], **options)
+        for command in commands
+    ]
+    try:
+        with Client(scheduler_file=folder / "scheduler.json", timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client
+    finally:
+        for process in started:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def test_a_dask_cluster_gives_the_local_results(bench, plugins, cluster):
+    words = plugins, "method=stjml,chatty"
+    local = {record.key: record.predictions for record in bench.process(*words).records}
+    bench.output = bench.folder / "remote"
+    remote = "backend=dask", f"backend.address={cluster.scheduler.address}"
+    bench.process(*words, *remote)
+    assert {record.key: record.predictions for record in bench.records} == local
+
+    def received(dask_worker):
+        return [e[0] for e in dask_worker.state.log if e[1] == "receive-from-scatter"] + [
+            key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]
+        ]
+
+    arrivals = [key for keys in cluster.run(received).values() for key in keys if "Domain" in key]
+    assert len(set(arrivals)) == 4 and len(arrivals) <= 2 * 4  # once a worker, for 24 jobs
+
+    bench.process(plugins, "method=crashes,hangs,nn", ONE_TASK, "timeout=2", *remote, status=1)
+    assert statuses(bench)["nn"] == "ok" and "signal 9" in statuses(bench)["crashes"]
+    assert set(cluster.run(lambda: len(psutil.Process().children())).values()) == {0}
+
+
+def test_dask_without_an_address_starts_its_own_workers(bench):
+    bench.process("backend=dask", "method=nn", "n_jobs=2")
+    assert (bench.table.accuracy == bench.table.source_only_accuracy).tolist() == [True] * 12

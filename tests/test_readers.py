@@ -1,0 +1,242 @@
+"""Files as people save them give the result of a clean one, or a message that names the cause."""
+
+import io
+import pickle
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.io import savemat
+from sklearn.datasets import dump_svmlight_file
+
+from da_bench.data.readers import aligned, read
+from da_bench.data.samples import ReadOptions, Request
+from da_bench.errors import InputError
+from da_bench.validation import as_matrix
+
+X = np.array([[0.5, -1.25, 3], [2.5, 0, 1], [0, 4.75, 3], [1.5, 2, 8]])
+Y = np.array([1, 2, 2, 1])
+CLEAN = "id,a,b,c,label\n01,0.5,-1.25,3,1\n02,2.5,0,1,2\n03,0,4.75,3,2\n04,1.5,2,8,1\n"
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def load(bench):
+    def load(content, name="f.csv", like=None, **options):
+        path = bench.write(name, content) if isinstance(content, str | bytes) else content
+        return read(path, Request(ReadOptions(**options), like=like))
+
+    return load
+
+
+def assert_clean(samples, y=Y):
+    np.testing.assert_array_equal(as_matrix("X", samples.X), X)
+    np.testing.assert_array_equal(samples.y, y)
+
+
+TABLES = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": EUROPEAN,
+    "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "tabs": CLEAN.replace(",", "\t"),
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n") + "  \n,,,,\n",
+    "title": "Camera 1, March\n\n" + CLEAN,
+    "padded title": "Camera 1;;;;\n;;;;\n" + EUROPEAN,
+    "sep line": "sep=;\n" + EUROPEAN,
+    "letter case and spaces": CLEAN.upper().replace(",", " , "),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "pandas index": CLEAN.removeprefix("id"),
+    "R row names": CLEAN.removeprefix("id,"),
+    "labels as floats": CLEAN.replace(",1\n", ",1.0\n"),
+    "minus sign": CLEAN.replace("-", "\N{MINUS SIGN}"),
+}
+
+
+@pytest.mark.parametrize("variant", TABLES)
+def test_tables_as_people_save_them(load, variant):
+    samples = load(TABLES[variant])
+    assert_clean(samples)
+    assert samples.ids.iloc[:, 0].str.strip().tolist() == ["01", "02", "03", "04"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_tables_survive_any_dialect(load, seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(rng.integers(2, 90), rng.integers(1, 30))).round(
+        rng.choice([1, 2, 6])
+    )
+    frame = pd.DataFrame(values).add_prefix("f")
+    frame.insert(
+        rng.integers(values.shape[1] + 1), "label", rng.choice(["a b", "c,d", "NA"], len(frame))
+    )
+    sep, decimal = [(",", "."), (";", ","), (";", "."), ("\t", ","), ("|", ".")][seed % 5]
+    samples = load(frame.to_csv(sep=sep, decimal=decimal, index=bool(seed % 2)))
+    np.testing.assert_allclose(samples.X, values, rtol=1e-14)
+    assert samples.y.tolist() == frame.label.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options"),
+    [
+        (CLEAN.replace("label", "kind"), "has 'id', 'a', .*label=NAME", {"label": "Kind"}),
+        (CLEAN.encode("utf-16"), "encoding=", {"encoding": "utf-16"}),
+        (CLEAN.replace("a,", "é,").encode("cp1252"), "encoding=", {"encoding": "cp1252"}),
+        (CLEAN.replace("id", "n"), r"'n' looks like a row number; give id=\[n\]", {"id": ("n",)}),
+        (CLEAN.partition("\n")[2], "header=0", {"header": 0, "label": "5", "id": ("1",)}),
+    ],
+)
+def test_an_ambiguous_table_names_the_option_that_settles_it(load, content, message, options):
+    with pytest.raises(InputError, match=message):
+        load(content)
+    assert_clean(load(content, **options))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_mark_that_may_group_thousands_is_not_guessed(load, mark):
+    text = f"a;label\n1{mark}234;x\n12{mark}500;y\n"
+    with pytest.raises(InputError, match="decimal="):
+        load(text)
+    assert load(text, decimal=mark).X.ravel().tolist() == [1.234, 12.5]
+    assert load(text, decimal=".,".replace(mark, "")).X.ravel().tolist() == [1234, 12500]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("4.75", ""), "line 4, column 'b' has no value"),
+        ("Title\n\n" + CLEAN.replace("4.75", "n/a"), "line 6, column 'b' has 'n/a'"),
+        (CLEAN.replace("4.75", "inf"), "line 4, column 'b' has 'inf'"),
+        (CLEAN[:-2], "line 5 has no label"),
+        (CLEAN[:-7], "line 5, column 'b' has no value"),
+        (CLEAN.replace("4.75", "4,75"), "line 4"),
+        (CLEAN.replace("0.5", "0,5"), "line 2"),
+        (CLEAN.replace("b,c", "b,B"), "several of its columns are called 'b'"),
+        ("a,label\n.5,cat\n.7,Cat\n", "'Cat', 'cat' differ only in how they are typed"),
+        ("a,label\n", "no rows"),
+        ("", "empty"),
+    ],
+)
+def test_a_faulty_table_names_the_place(load, content, message):
+    with pytest.raises(InputError, match=f"f.csv: .*{message}"):
+        load(content)
+
+
+@pytest.mark.parametrize("name", ["Unnamed: 0", "index", "ID", "sample_id", "PatientID", "Row No."])
+def test_an_id_is_never_a_feature(load, name):
+    assert load(f"{name},a,label\n17,.5,x\n4,.7,y\n").columns == ("a",)
+
+
+def test_a_feature_that_only_sounds_like_an_id_stays(load):
+    text = "humid,refractive index,y,label\n3,1.5,2,x\n3,1.4,2,y\n"
+    assert load(text).columns == ("humid", "refractive index", "y")
+
+
+def test_columns_are_matched_by_name(load, bench):
+    turned = pd.read_csv(io.StringIO(CLEAN)).iloc[:, ::-1].rename(columns=str.upper)
+    files = [(bench.folder, load(CLEAN)), (bench.folder, load(turned.to_csv()))]
+    assert_clean(aligned(files, Request(ReadOptions()))[1])
+    files[1] = bench.folder, load(turned.rename(columns={"B": "z"}).to_csv())
+    with pytest.raises(InputError, match="lacks the columns 'b'"):
+        aligned(files, Request(ReadOptions()))
+
+
+def save_v73(path, arrays):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        for key, array in arrays.items():
+            if sparse.issparse(array):
+                group = file.create_group(key)
+                group.attrs["MATLAB_sparse"] = array.shape[0]
+                group["data"], group["ir"], group["jc"] = array.data, array.indices, array.indptr
+            else:
+                file[key] = np.atleast_2d(array).T
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+
+@pytest.mark.parametrize("save", [savemat, save_v73])
+@pytest.mark.parametrize("features", [X, X.T, sparse.csc_matrix(X), sparse.csc_matrix(X.T)])
+@pytest.mark.parametrize(
+    "keys", [("fts", "labels"), ("feas", "label"), ("fea", "gnd"), ("FTS", "LABELS")]
+)
+def test_mat_files(load, tmp_path, save, features, keys):
+    save(tmp_path / "f.mat", dict(zip(keys, (features, Y.astype(float)), strict=True)))
+    assert_clean(load(tmp_path / "f.mat"))
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_text_labels_in_a_mat_file(load, tmp_path, dtype):
+    names = ["cat", "horse", "horse", "cat"]
+    savemat(tmp_path / "f.mat", {"X": X, "y": np.array(names, dtype=dtype)})
+    assert_clean(load(tmp_path / "f.mat"), names)
+
+
+def test_unknown_keys_and_square_arrays(load, tmp_path):
+    np.savez(path := tmp_path / "f.npz", data=X[:3].T, kind=Y[:3])
+    with pytest.raises(InputError, match=r"holds 'data', 'kind'; choose with features=NAME"):
+        load(path)
+    with pytest.raises(InputError, match="samples=rows"):
+        load(path, features="data", label="kind")
+    assert (X[:3] == load(path, features="data", label="kind", samples="columns").X).all()
+
+
+def test_parquet_with_an_index_and_a_column_of_vectors(load, tmp_path):
+    frame = pd.DataFrame({"embedding": list(X), "Label": Y}, index=[7, 3, 9, 4])
+    frame.to_parquet(tmp_path / "f.parquet")
+    assert_clean(samples := load(tmp_path / "f.parquet"))
+    assert samples.ids["index"].tolist() == [7, 3, 9, 4]
+
+
+@pytest.mark.parametrize("zero_based", [True, False])
+def test_svmlight_files_line_up_though_one_lacks_its_first_and_last_column(
+    load, tmp_path, zero_based
+):
+    files = []
+    for name, rows in (("full", X), ("thin", X * [0, 1, 0])):
+        dump_svmlight_file(rows, Y, str(path := tmp_path / f"{name}.svm"), zero_based=zero_based)
+        files.append((path, load(path)))
+    full, thin = aligned(files, Request(ReadOptions()))
+    assert_clean(full)
+    np.testing.assert_array_equal(thin.X.toarray(), X * [0, 1, 0])
+
+
+SAVERS = {
+    "v5.mat": lambda path: savemat(path, {"X": X, "y": Y}),
+    "v73.mat": lambda path: save_v73(path, {"X": X, "y": Y}),
+    "f.npz": lambda path: np.savez(path, X=X, y=Y),
+    "f.parquet": lambda path: pd.DataFrame(X).add_prefix("f").assign(label=Y).to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_a_truncated_file_is_named(load, tmp_path, name):
+    SAVERS[name](tmp_path / name)
+    assert_clean(load(tmp_path / name))
+    whole = (tmp_path / name).read_bytes()
+    for share in (0, 0.1, 0.5, 0.9):
+        with pytest.raises(InputError, match=name):
+            load(whole[: int(share * len(whole))], name)
+
+
+@pytest.mark.parametrize("suffix", ["mat", "npz", "csv", "parquet", "svm"])
+def test_a_web_page_is_named(load, suffix):
+    with pytest.raises(InputError, match=f"page.{suffix}"):
+        load(
+            "<!DOCTYPE html>\n<html><body>Please sign in, thanks</body></html>\n" * 9,
+            f"page.{suffix}",
+        )
+
+
+def test_no_reader_unpickles(load, tmp_path):
+    class Marker:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    np.savez(tmp_path / "f.npz", X=X, y=np.array([Marker()] * 4))
+    for content in (tmp_path / "f.npz", pickle.dumps(Marker())):
+        with pytest.raises(InputError):
+            load(content, "g.npz")
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,180 @@
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from da_bench.experiment.record import Record
+from da_bench.experiment.store import Store
+from da_bench.report import statistics
+from da_bench.report.board import make_boards
+from da_bench.report.layout import Layout
+from tests.conftest import ONE_TASK, need
+
+AWKWARD = ["<b>", "a_b & c%", "a|b", "=1+1", "[x](y) *z*", "\\input{x} $#~^", "é ð 方法"]
+
+
+def record(method, task, accuracy, **changes):
+    scores = {"accuracy": accuracy, "balanced_accuracy": accuracy, "macro_f1": 100 - accuracy}
+    source, target = task.split(":")
+    fields = {
+        **dict.fromkeys(("origin", "code"), ""),
+        **dict.fromkeys(("file_ids", "params", "setting"), {}),  # noqa: RUF024
+        **{"preprocessing": [], "changed": [], "notes": [], "search": None},
+        **{"dataset": "toy", "source": source, "target": target, "different_copy": False},
+        **{"checksums": {source: source, target: target}, "source_per_class": None},
+        **{"labels": "all", "seed": 0, "method": method, "fidelity": "verified"},
+        **{"protocol": "fixed", "status": "ok", "created": "2000", "seconds": accuracy / 100},
+        **{"scores": scores, "source_only": dict.fromkeys(scores, 50)},
+    }
+    return Record(**fields | changes)
+
+
+def summary(records, metric="accuracy"):
+    (board,) = make_boards(records, metric)
+    table = Layout(board).summary
+    return [dict(zip(table.header, (c.text for c in row), strict=True)) for row in table.rows]
+
+
+def test_the_summary_columns():
+    scores = {"good": (90, 40), "fair": (60, 55)}
+    records = [
+        record(m, t, s) for m in scores for t, s in zip(("a:b", "b:a"), scores[m], strict=True)
+    ]
+    good, fair = summary(records)
+    assert (good["Mean"], good["Gain"], good["Hurt"]) == ("65.00", "+15.00", "1/2")
+    assert (fair["Rank"], fair["Mean rank"], fair["Hurt"]) == ("2", "1.50", "0/2")
+    assert summary(records, "macro_f1")[0]["Method"] == "fair"
+
+
+def test_a_partial_mean_is_not_ranked_and_its_cells_say_why():
+    records = [record("full", task, 10) for task in ("a:b", "b:a", "a:c")]
+    records += [record("part", "a:b", 99), record("part", "b:a", 0, status="failed: no luck")]
+    assert [(row["Rank"], row["Mean"]) for row in summary(records)] == [
+        ("1", "10.00"),
+        ("partial", "99.00 on 1 of 3"),
+    ]
+    layout = Layout(make_boards(records, "accuracy")[0])
+    assert [cell.full for cell in layout.by_task.rows[1][2:4]] == ["not run", "failed [1]"]
+    assert layout.notes == ["failed: no luck"]
+
+
+def test_what_differs_is_never_averaged():
+    old = record("m", "a:b", 10, code="abcdef12")
+    rows = summary([old, replace(record("m", "a:b", 30), created="2001")])
+    assert [row["Method"] for row in rows] == ["m", "m (older code abcdef)"]
+    for change in ({"protocol": "paper"}, {"labels": "8"}, {"checksums": {"a": "a", "b": "new"}}):
+        assert len(make_boards([old, replace(old, **change)], "accuracy")) == 2
+
+
+def test_statistics_against_known_values():
+    np.testing.assert_allclose(statistics.holm(np.array([0.04, 0.01, 0.03])), [0.06, 0.03, 0.06])
+    assert statistics.wilcoxon(np.r_[1:9, 0.0]) == pytest.approx(2 / 2**8)
+    assert statistics.wilcoxon(np.zeros(5)) == 1
+    # The worked example of Demsar 2006: four methods on fourteen datasets.
+    found = statistics.critical_difference(np.array([3.143, 2.0, 2.893, 1.964]), 14)
+    assert found.gap == pytest.approx(1.25, abs=0.01) and found.cliques == [(1.964, 3.143)]
+    assert statistics.critical_difference(np.array([1, 2, 3.0]), 6).cliques == [(1, 2), (2, 3)]
+
+
+@pytest.fixture
+def awkward(bench):
+    store = Store(bench.output)
+    for i, name in enumerate(AWKWARD):
+        for j, task in enumerate(("<i>:x&y", "x&y:<i>", "x&y:=z")):
+            fidelity = "reconstructed" if i == 2 else "verified"
+            store.put(record(name, task, 9 * i + j + 5, dataset="d_1 & <u>", fidelity=fidelity))
+    for i, name in enumerate(("nn", "jda", "dice")):
+        store.put(record(name, "C05:C07", 30 + 20 * i, dataset="pie"))
+    return bench("leaderboard")
+
+
+def test_names_stay_text_in_the_terminal_markdown_and_csv(awkward):
+    from markdown_it import MarkdownIt
+
+    assert all(name in awkward.out for name in AWKWARD)
+    tokens = MarkdownIt().enable("table").parse(awkward.markdown)
+    texts = {t.children[0].content for t in tokens if t.children and len(t.children) == 1}
+    assert set(AWKWARD) <= texts
+    assert set(awkward.table.method) >= {*AWKWARD, "'=1+1"} - {"=1+1"}
+    assert "=z" not in set(awkward.table.target)
+
+
+def test_the_latex_compiles_and_prints_the_names(awkward):
+    need(shutil.which("pdflatex") and shutil.which("pdftotext"), "pdflatex and pdftotext")
+    options = {"cwd": awkward.output, "capture_output": True, "text": True, "errors": "replace"}
+    compiled = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "leaderboard.tex"], **options
+    )
+    assert compiled.returncode == 0, compiled.stdout
+    printed = subprocess.run(["pdftotext", "leaderboard.pdf", "-"], **options).stdout
+    assert all(part in printed for part in ("<b>", "& c%", "a|b", "=1+1", "[U+65B9]"))
+
+
+def test_the_page_in_chromium(awkward):
+    from playwright.sync_api import sync_playwright
+
+    need(chromium := shutil.which("chromium") or os.environ.get("CHROMIUM"), "chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 375, "height": 700}, color_scheme="dark")
+        events = []
+        page.on("request", lambda request: events.append(request.url))
+        page.on("pageerror", events.append)
+        page.goto(address := (awkward.output / "leaderboard.html").as_uri())
+        table = page.locator("table").first
+
+        def names():
+            return table.locator("tbody tr:visible th").all_inner_texts()
+
+        assert names() == AWKWARD[::-1] and not page.locator("b, i, u").count()
+        for expected in (AWKWARD[::-1], AWKWARD):
+            table.get_by_role("button", name="Time").click()
+            assert names() == expected
+        page.fill("[name=method]", "A|B, <b")
+        assert names() == ["<b>", "a|b"]
+        page.select_option("[name=fidelity]", "reconstructed")
+        assert names() == ["a|b"]
+        assert page.locator("svg").count() == 4
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert max(map(int, re.findall(r"\d+", paper))) < 50 and events == [address]
+
+
+def test_leaderboard_filters_the_boards_and_keeps_the_csv_whole(awkward):
+    rows = len(awkward.table)
+    awkward("leaderboard", "dataset=pie", "method=jda,nn")
+    assert "dice" not in awkward.markdown and "(58.8)" in awkward.markdown
+    assert len(awkward.table) == rows
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (("embedding", "method=jgsa"), "target row labelled wrongly"),
+        (("weights", "method=tjm"), "are below 1%"),
+        (("confusion",), "Predicted"),
+        (("sensitivity", "method.lam=1e-4,1e-2,1", ONE_TASK), "plain:noisy"),
+        (("ablation", ONE_TASK), "stjml_w"),
+        (("convergence", "method=jda"), "Labels changed"),
+        (("runtime", "method=nn,tca"), "plain:thick"),
+    ],
+    ids=lambda value: value[0],
+)
+def test_each_kind_of_figure(bench, words, expected):
+    bench("plot", *words, f"output={bench.folder / 'figure.svg'}")
+    assert expected in (bench.folder / "figure.svg").read_text()
+
+
+def test_figure_formats_and_methods_that_do_not_fit(bench):
+    bench("plot", "confusion", "method=nn")
+    assert imread(bench.output / "figures" / "confusion.png").std() > 0.05
+    bench("plot", "confusion", "method=nn", f"output={bench.folder / 'figure.pdf'}")
+    assert (bench.folder / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert "does not embed" in bench.refuses("plot", "embedding", "method=nn")
+    assert "one swept parameter" in bench.refuses("plot", "sensitivity")
+    assert "does not weight" in bench("plot", "weights", "method=nn", status=2).err
