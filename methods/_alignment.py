@@ -6,7 +6,7 @@ import numpy as np
 
 from da_bench import EmbeddingMethod, parameters
 from da_bench.embedding import Side
-from da_bench.numerics.arrays import Codes, Matrix
+from da_bench.numerics.arrays import Codes, Matrix, squared_norms
 from da_bench.numerics.svm import SimilaritySVM, require_svm
 from da_bench.params import Positive
 
@@ -46,9 +46,12 @@ class Alignment(EmbeddingMethod):
         self.scale_ = 1.0
         if self.center:
             self.means_ = {"source": Xs.mean(axis=0), "target": Xt.mean(axis=0)}
-            varying = np.concatenate([X.var(axis=0)[np.ptp(X, axis=0) > 0] for X in (Xs, Xt)])
+            Xs, Xt = Xs - self.means_["source"], Xt - self.means_["target"]
+            variances = np.concatenate([squared_norms(X.T) / len(X) for X in (Xs, Xt)])
+            varying = variances[variances > 1e-20 * np.concatenate([*self.means_.values()]) ** 2]
             self.scale_ = float(np.sqrt(varying.mean())) if len(varying) else 1.0
-        Xs, Xt = self._standard(Xs, "source"), self._standard(Xt, "target")
+            Xs *= 1 / self.scale_
+            Xt *= 1 / self.scale_
         self._align(Xs, Xt)
         Zs, Zt = self._map(Xs, "source"), self._map(Xt, "target")
         if self.classifier == "nn":
@@ -57,9 +60,5 @@ class Alignment(EmbeddingMethod):
         self.classifier_ = machine = SimilaritySVM(Zs, ys, self.C, partners=partners)
         return machine.predict(Zt)
 
-    def _standard(self, X: Matrix, domain: Side) -> Matrix:
-        centred = X - self.means_[domain]
-        return np.multiply(centred, 1 / self.scale_, out=centred)
-
     def _embed(self, X: Matrix, domain: Side) -> Matrix:
-        return self._map(self._standard(X, domain), domain)
+        return self._map((X - self.means_[domain]) * (1 / self.scale_), domain)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from da_bench import parameters, register
 from da_bench.embedding import Side
 from da_bench.numerics.arrays import Matrix
@@ -20,12 +22,15 @@ class CovariancePower(NamedTuple):
 
     @classmethod
     def of(cls, X: Matrix, lam: float, power: float) -> "CovariancePower":
-        subspace = principal_subspace(None, X)
+        # While lam bounds the condition number, single precision is right to about five digits.
+        single = 1e-3 < lam < 1e3 and np.vdot(X, X) / len(X) < 2000 * lam
+        subspace = principal_subspace(None, X.astype(np.float32 if single else np.float64))
         variances = subspace.scatter / max(len(X) - 1, 1)
         return cls(subspace.axes, (variances + lam) ** power - lam**power, lam**power)
 
     def apply(self, X: Matrix) -> Matrix:
-        return self.floor * X + (X @ self.axes * self.excess) @ self.axes.T
+        rows = X.astype(self.axes.dtype)
+        return self.floor * X + (rows @ self.axes * self.excess) @ self.axes.T
 
 
 @register(

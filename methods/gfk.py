@@ -5,13 +5,14 @@ import numpy as np
 from da_bench import EmbeddingMethod, parameters, register
 from da_bench.embedding import Side
 from da_bench.numerics.arrays import Codes, Matrix, nonzero, unit_columns
-from da_bench.numerics.subspaces import domain_axes
+from da_bench.numerics.subspaces import common_axes, principal_subspace
 from da_bench.params import Count
 
 
 def flow_factor(dim: int, Xs: Matrix, Xt: Matrix) -> Matrix:
     """W, such that W W' is the integral of the projector along the geodesic between the domains."""
-    Ps, Pt = domain_axes(min(dim, max(Xs.shape[1] // 2, 1)), Xs, Xt)
+    dim = min(dim, max(Xs.shape[1] // 2, 1))
+    Ps, Pt = common_axes(principal_subspace(dim, Xs), principal_subspace(dim, Xt))
     U, cosines, Vt = np.linalg.svd(Ps.T @ Pt)
     start = Ps @ U
     away = Pt @ Vt.T - start * cosines

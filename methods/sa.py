@@ -3,7 +3,7 @@
 from da_bench import parameters, register
 from da_bench.embedding import Side
 from da_bench.numerics.arrays import Matrix
-from da_bench.numerics.subspaces import domain_axes
+from da_bench.numerics.subspaces import common_axes, principal_subspace, quick_subspace
 from da_bench.params import Count
 
 from ._alignment import Alignment
@@ -27,7 +27,8 @@ class SA(Alignment):
     n_components: Count = 30
 
     def _align(self, Xs: Matrix, Xt: Matrix) -> None:
-        Ps, Pt = domain_axes(self.n_components, Xs, Xt)
+        decompose = quick_subspace if self.center else principal_subspace
+        Ps, Pt = common_axes(decompose(self.n_components, Xs), decompose(self.n_components, Xt))
         self._cap("n_components", Ps.shape[1])
         self.projections_ = {"source": Ps @ (Ps.T @ Pt), "target": Pt}
 

@@ -30,14 +30,15 @@ def largest_eigenpairs(A: Any, k: int, by_magnitude: bool = False) -> tuple[Matr
 def _through_tridiagonal(A: Matrix, k: int) -> tuple[Matrix, Matrix] | None:
     """LAPACK's MRRR, which `eigh` uses only for a whole spectrum; None if it fails."""
     n = len(A)
-    reflectors, diagonal, off_diagonal, tau, _ = lapack.dsytrd(A.T, lower=1, lwork=32 * n)
+    sytrd, ormqr = lapack.get_lapack_funcs(("sytrd", "ormqr"), (A,))
+    reflectors, diagonal, off_diagonal, tau, _ = sytrd(A.T, lower=1, lwork=32 * n)
     try:
         values, vectors = linalg.eigh_tridiagonal(
             diagonal, off_diagonal, select="i", select_range=(n - k, n - 1), lapack_driver="stemr"
         )
     except linalg.LinAlgError:
         return None
-    vectors[1:] = lapack.dormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], 64 * n)[0]
+    vectors[1:] = ormqr("L", "N", reflectors[1:, :-1], tau, vectors[1:], 64 * n)[0]
     return values, vectors
 
 
@@ -45,8 +46,9 @@ def _lanczos(A: Any, k: int, which: str) -> tuple[Matrix, Matrix] | None:
     """Eigenpairs to machine precision, or None if the spectrum defeats the iteration."""
     if not sparse.issparse(A):
         dense = A if A.flags.f_contiguous else np.asfortranarray(A.T)
-        A = LinearOperator(A.shape, lambda v: blas.dsymv(1.0, dense, v, lower=1), dtype=A.dtype)
-    start = np.random.default_rng(0).standard_normal(A.shape[0])
+        symv = blas.get_blas_funcs("symv", (dense,))
+        A = LinearOperator(A.shape, lambda v: symv(1.0, dense, v, lower=1), dtype=A.dtype)
+    start = np.random.default_rng(0).standard_normal(A.shape[0]).astype(A.dtype)
     try:
         values, vectors = eigsh(A, k, which=which, v0=start, maxiter=300)
     except ArpackError:
@@ -65,7 +67,8 @@ def smallest_eigenvectors(A: Matrix, k: int) -> Matrix:
 
 def significant(values: Matrix, size: int) -> Any:
     """Which eigenvalues of a matrix of that size are positive beyond rounding; the largest is."""
-    keep = values > max(size, 100) * EPS * np.abs(values).max()
+    rounding = max(max(size, 100) * EPS, 4 * float(np.finfo(values.dtype).eps))
+    keep = values > rounding * np.abs(values).max()
     keep[values.argmax()] = True
     return keep
 

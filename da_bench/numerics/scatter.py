@@ -26,7 +26,12 @@ def gram(X: Matrix, weights: Matrix | None = None, centre: Matrix | None = None)
 @shareable
 def scatter(X: Matrix) -> Matrix:
     """X'HX: the scatter about the mean."""
-    return gram(X, centre=X.mean(axis=0))
+    mean, sample = X.mean(axis=0), X[:: len(X) // 64 + 1]
+    if 2 * (mean @ mean) > np.vdot(sample, sample) / len(sample):
+        return gram(X, centre=mean)
+    spread = gram(X)  # a small mean can be taken out afterwards without cancellation
+    spread -= np.outer(len(X) * mean, mean)
+    return spread
 
 
 def between_domains(Xs: Matrix, Xt: Matrix) -> Matrix:

@@ -1,6 +1,6 @@
-"""Principal subspaces, always by an exact decomposition."""
+"""Principal subspaces, by full decompositions and never by randomised ones."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -55,8 +55,16 @@ def _through_rows(centred: Matrix, k: int) -> tuple[Matrix, Matrix]:
     return values, unit_columns(centred.T @ vectors)
 
 
-def domain_axes(k: int, Xs: Matrix, Xt: Matrix) -> tuple[Matrix, Matrix]:
-    """Equally many principal axes of each domain, each centred on its own mean."""
-    source, target = principal_subspace(k, Xs), principal_subspace(k, Xt)
+def quick_subspace(k: int, X: Matrix) -> Subspace:
+    """`principal_subspace` in single precision, if all `k` axes stand far above its rounding."""
+    if 1e-6 < X.max() - X.min() < 1e6:
+        rough = principal_subspace(k, cast(Matrix, X.astype(np.float32)))
+        if rough.dim == k and rough.scatter[-1] > 1e-3 * rough.scatter[0]:
+            return Subspace(*(part.astype(np.float64) for part in rough))
+    return principal_subspace(k, X)
+
+
+def common_axes(source: Subspace, target: Subspace) -> tuple[Matrix, Matrix]:
+    """Equally many leading axes of two subspaces."""
     dim = min(source.dim, target.dim)
     return source.axes[:, :dim], target.axes[:, :dim]
