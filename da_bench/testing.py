@@ -228,7 +228,7 @@ CHECKS: tuple[Check, ...] = (
 def check_method(method: str | type[DAMethod] | DAMethod) -> None:
     """Run every check on a method, and raise one AssertionError that lists all that fail."""
     found = get_method(method) if isinstance(method, str) else method
-    model = found() if isinstance(found, type) else found
+    model: Any = found() if isinstance(found, type) else found
     failures = []
     for check in CHECKS:
         try:

@@ -50,7 +50,7 @@ class KUFDA(JGSA):
     def _fixed_cost(self, X: Matrix, Fs: Matrix, ys: Codes, Ft: Matrix) -> Matrix:
         L, ns = unit_laplacian(X, self._cap("graph_neighbors", len(X) - 1)), len(Fs)
         across = Fs.T @ (L[:ns, ns:] @ Ft)
-        smoothness = np.block(
+        smoothness: Matrix = np.block(
             [[graph_form(Fs, L[:ns, :ns]), across], [across.T, graph_form(Ft, L[ns:, ns:])]]
         )
         return super()._fixed_cost(X, Fs, ys, Ft) + self.eta * smoothness

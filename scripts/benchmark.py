@@ -21,6 +21,7 @@ from scripts.common import (
     ROOT,
     SURF,
     Data,
+    arguments,
     configured,
     load_task,
     markdown_table,
@@ -139,6 +140,16 @@ def python() -> Iterator[Line]:
         yield f"stjml on default threads, {task}", "one thread", several, one
 
 
+def arithmetic(processes: int) -> None:
+    """The same products, split over processes: what this machine's cores give at best."""
+    code = (
+        "import numpy, threadpoolctl; threadpoolctl.threadpool_limits(1)\n"
+        f"A = numpy.ones((1000, 1000))\nfor _ in range({120 // processes}): A @ A"
+    )
+    for process in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(processes)]:
+        process.wait()
+
+
 def command_line() -> Iterator[Line]:
     """Whole commands, start-up included."""
 
@@ -155,6 +166,8 @@ def command_line() -> Iterator[Line]:
         sweep = "method=stjml,jda", "dataset=pie"
         two, one = race(*(run(n, *sweep, f"n_jobs={n}") for n in "21"), repeats=1)
         yield "stjml and jda on PIE, 2 workers", "1 worker", two, one
+        both, single = race(lambda: arithmetic(2), lambda: arithmetic(1))
+        yield "control: matrix products in 2 processes", "1 process", both, single
         importing = command("-c", "import sklearn.neighbors")
         usage, rerun, unit = race(run("2", "--help"), run("2", *sweep), importing, repeats=5)
         yield "`--help`", "`import sklearn.neighbors`", usage, unit
@@ -166,12 +179,13 @@ DEFAULT_THREADS = threadpool_limits().get_original_num_threads()["blas"]
 
 
 def main() -> None:
-    for name in [word for word in sys.argv[1:] if word != "--write"] or SECTIONS:
+    for name in arguments() or SECTIONS:
         rows = []
         with threadpool_limits(1):
             for what, against, ours, theirs in SECTIONS[name]():
                 ratio = max(ours / theirs, theirs / ours)
-                verdict = f"{ratio:.{2 if ratio < 10 else 0}f} times {'faster' if ours < theirs else 'its time'}"
+                verdict = f"{ratio:.{2 if ratio < 10 else 0}f} times "
+                verdict += "faster" if ours < theirs else "its time"
                 rows.append((what, against, f"{ours:.3g}", f"{theirs:.3g}", verdict))
         header = "What", "Against", "Ours (s)", "Theirs (s)", "Ratio"
         publish("docs/performance.md", name, markdown_table(header, rows))

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from da_bench import get_method, list_methods
 from da_bench.testing import make_shifted
-from scripts.common import markdown_table, publish
+from scripts.common import arguments, markdown_table, publish
 
 Rows = Iterator[tuple[object, ...]]
 
@@ -78,7 +78,7 @@ def shapes() -> Rows:
 
 def main() -> None:
     sections = {section.__name__: section for section in (memory, growth, shapes)}
-    for name in [word for word in sys.argv[1:] if word != "--write"] or sections:
+    for name in arguments() or sections:
         header, *rows = sections[name]()
         publish("docs/performance.md", name, markdown_table(list(map(str, header)), rows))
 

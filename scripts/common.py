@@ -2,16 +2,21 @@
 
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from da_bench import load_domains, shipped
+from da_bench.cli import main
+from da_bench.cli.run import carry_out, exit_status
 from da_bench.data.catalog import named_dataset
 from da_bench.data.downloads import Published
 from da_bench.data.preprocessing import Preprocessor
+from da_bench.experiment.config import load_sweep
+from da_bench.experiment.overrides import parse
+from da_bench.experiment.plan import make_plan
+from da_bench.experiment.record import Record
 from da_bench.experiment.settings import MethodSettings, instantiate
 from da_bench.method import DAMethod
 from da_bench.numerics.arrays import Matrix
@@ -56,10 +61,24 @@ def configured(method: str, dataset: str, **params: Any) -> DAMethod:
     return instantiate(settings.info, settings.standard(dataset, "fixed").params | params)
 
 
-def da_bench(*words: object) -> None:
-    """Run the command line, and keep its tables off the screen."""
-    command = [sys.executable, "-m", "da_bench", *map(str, words)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=ROOT)
+def da_bench(*words: str) -> None:
+    """Run a command, and stop if it fails."""
+    if status := main(words):
+        raise SystemExit(status)
+
+
+def run(*words: str) -> list[Record]:
+    """The records of a sweep; only those that are not stored yet are computed."""
+    sweep = load_sweep(parse(words), shipped.role("run"))
+    records = carry_out(make_plan(sweep), sweep)
+    if exit_status(records):
+        raise SystemExit(1)
+    return records
+
+
+def arguments() -> list[str]:
+    """A script's arguments, without `--write`."""
+    return [word for word in sys.argv[1:] if word != "--write"]
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

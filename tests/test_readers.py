@@ -118,6 +118,7 @@ def test_a_mark_that_may_group_thousands_is_not_guessed(load, mark):
         ("a,label\n.5,cat\n.7,Cat\n", "'Cat', 'cat' differ only in how they are typed"),
         ("a,label\n", "no rows"),
         ("", "empty"),
+        (CLEAN + "Total,4.5,5.5,15,\n", "line 6 is the total"),
     ],
 )
 def test_a_faulty_table_names_the_place(load, content, message):
@@ -133,6 +134,11 @@ def test_an_id_is_never_a_feature(load, name):
 def test_a_feature_that_only_sounds_like_an_id_stays(load):
     text = "humid,refractive index,y,label\n3,1.5,2,x\n3,1.4,2,y\n"
     assert load(text).columns == ("humid", "refractive index", "y")
+
+
+def test_thousands_in_groups(load):
+    text = "a;b;label\n1\N{NO-BREAK SPACE}234,5;1.000,25;x\n7,5;2,5;y\n"
+    assert load(text).X.tolist() == [[1234.5, 1000.25], [7.5, 2.5]]
 
 
 def test_columns_are_matched_by_name(load, bench):

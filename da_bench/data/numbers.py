@@ -9,12 +9,15 @@ from da_bench.data.samples import Request
 from da_bench.errors import InputError
 
 _DIGITS = r"[-+]?\d*{mark}\d+([eE][-+]?\d+)?"
+_SPACE = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+({mark}\d+)?"
 
 
 def as_text(column: "pd.Series[str]") -> "pd.Series[str]":
-    """Cells without the spaces around them, and with a plain minus sign."""
-    return column.fillna("").astype(str).str.strip().str.replace("\N{MINUS SIGN}", "-")
+    """Cells with a plain minus sign, and without spaces around them or between their thousands."""
+    cells = column.fillna("").astype(str).str.strip().str.replace("\N{MINUS SIGN}", "-")
+    spaced = cells.str.fullmatch(rf"[-+]?\d{{1,3}}({_SPACE}\d{{3}})+([.,]\d+)?")
+    return cells.mask(spaced, cells.str.replace(_SPACE, "", regex=True)) if spaced.any() else cells
 
 
 def _matches(cells: "pd.Series[str]", pattern: str, mark: str) -> "pd.Series[bool]":

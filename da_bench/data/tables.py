@@ -85,7 +85,7 @@ def from_table(frame: pd.DataFrame, request: Request, unit: str, named: bool = T
             _refuse_counter(name, column, request)
             features[name] = column
     if like is None and (found := [name for name in ids if name_key(name) not in given_ids]):
-        log.warning("taken as ids, not as features: %s", some(found))
+        log.info("taken as ids, not as features: %s", some(found))
     if not features:
         raise InputError(f"none of its columns ({some(frame)}) can serve as a feature")
 
@@ -163,6 +163,9 @@ def _numbers(
             f"column out with {request.option('ignore', f'[{name}]')}, or if that is not a line "
             f"of data, give the header's line with {request.option('header', 'N')}"
         )
+    if len(X) > 4 and X[-1].any() and np.allclose(X[-1], X[:-1].sum(axis=0), rtol=1e-4, atol=0):
+        last = next(iter(columns.values())).index[-1]
+        raise InputError(f"{unit} {last} is the total of those above it; remove it")
     return X
 
 

@@ -14,7 +14,7 @@ from da_bench.registry import MethodInfo, method_info
 
 ProtocolName = Literal["fixed", "paper", "select", "oracle"]
 SECTIONS = ("datasets", "paper", "search")
-NO_PAPER_SETTING = "its paper has no setting for this dataset, so that of `fixed` is used"
+NO_PAPER_SETTING = "its paper has no setting for this dataset, so that of protocol fixed is used"
 
 
 def plain(value: Any) -> Any:

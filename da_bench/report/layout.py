@@ -78,7 +78,7 @@ class Layout:
 
     def _marks(self, notes: list[str]) -> tuple[int, ...]:
         self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
-        return tuple(self.notes.index(note) + 1 for note in notes)
+        return tuple(sorted(self.notes.index(note) + 1 for note in notes))
 
     def _mean(self, row: Row) -> Cell:
         cell = _number(row.mean, ".2f", row.error)

@@ -1,0 +1,137 @@
+"""The tables of the docs that come from records: python -m scripts.tables [DIR] [--write]
+
+It reads DIR (default: results) and fits nothing; each page gives the commands that fill DIR.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from da_bench import list_methods
+from da_bench.experiment.record import Record
+from da_bench.experiment.scorers import SCORERS
+from da_bench.experiment.store import Store
+from da_bench.registry import method_info
+from da_bench.report.board import make_boards
+from da_bench.report.rows import Row, grouped
+from scripts.common import DECAF, SURF, VGG, arguments, markdown_table, publish
+
+_COPY = "a different copy of the pixels"
+_REBUILT = "a reconstruction"
+_UNKNOWN = "the setting behind the column is unknown"
+_DRAWS = "our draws of the few labels are not the paper's"
+#: Why a column is not reproduced, where the reason is not the usual one for its kind.
+CAUSES = {
+    ("stjml", "pie"): f"steps that the paper leaves open; {_COPY}",
+    (
+        "stjml",
+        SURF,
+    ): "steps that the paper leaves open; its mean is what tuning on target labels gives",
+    ("stjml", VGG): "steps that the paper leaves open",
+    ("bda", "pie"): "the published column holds no accuracies",
+    (
+        "coral",
+        SURF,
+    ): "the author picks C at random; C = 0.001 gives his caltech:webcam and caltech:dslr",
+    ("gfk", SURF): _UNKNOWN,
+    ("jgsa", "pie"): _UNKNOWN,
+    ("jgsa", VGG): _UNKNOWN,
+    ("tjm", "pie"): _UNKNOWN,
+    ("ldada", "pie"): f"{_UNKNOWN}; the authors' code has no driver for PIE",
+    ("ldada", SURF): f"{_UNKNOWN}; it seems to be class-averaged accuracy",
+}
+
+
+def latest_rows(records: Sequence[Record], dataset: str, protocol: str) -> list[Row]:
+    """Complete rows at their standard setting, best first within each number of labels."""
+    own = [r for r in records if (r.dataset, r.protocol) == (dataset, protocol) and not r.changed]
+    newest = {r.method: r.code for r in sorted(own, key=lambda record: record.created)}
+    boards = make_boards([r for r in own if r.code == newest[r.method]], "accuracy")
+    return [row for board in boards for row in board.ranked]
+
+
+def _cause(row: Row, gap: float | None) -> str:
+    record = row.latest
+    if gap is not None and gap <= 0.1:
+        return ""
+    reasons = {
+        _REBUILT: record.fidelity == "reconstructed",
+        _DRAWS: record.source_per_class is not None,
+        _COPY: record.different_copy,
+    }
+    usual = "; ".join(reason for reason, holds in reasons.items() if holds)
+    return CAUSES.get((record.method, record.dataset), usual or "not found")
+
+
+def reproduction(records: Sequence[Record], dataset: str) -> str:
+    lines = []
+    for row in sorted(latest_rows(records, dataset, "paper"), key=lambda row: row.name):
+        column = row.published
+        if column.cells or column.remark:
+            gaps = [abs(row.scores[t] - column.cells[t]) for t in row.scores if t in column.cells]
+            gap = max(gaps, default=None)
+            ours = f"{row.mean:.2f}" + ("" if row.error is None else f" ± {row.error:.2f}")
+            lines.append((row.name, column.mean(list(row.done)), ours, gap, _cause(row, gap)))
+    return markdown_table(("Method", "Published", "Ours", "Largest cell gap", "Cause"), lines)
+
+
+def fixed_means(records: Sequence[Record], top: int | None = None) -> str:
+    titles = {"pie": "PIE", SURF: "SURF", "coil20": "COIL-20", "mnist_usps": "MNIST-USPS"}
+    titles |= {VGG: "VGG", DECAF: "DeCAF6"}
+    means = [{row.name: row.mean or 0 for row in latest_rows(records, d, "fixed")} for d in titles]
+    names = sorted(means[0], key=lambda name: -fmean(column.get(name, 0) for column in means))
+    shown = dict.fromkeys([*names[:top], "stjml", "nn"])
+    lines = [(n, *(column.get(n) for column in means), method_info(n).fidelity) for n in shown]
+    return markdown_table(("Method", *titles.values(), "Fidelity"), lines)
+
+
+def _scorer_lines(records: Sequence[Record]) -> Iterator[tuple[str, list[float]]]:
+    for (dataset, method), own in sorted(grouped(records, lambda r: (r.dataset, r.method)).items()):
+        tasks = {r.task for r in own if r.protocol == "oracle"}
+        kinds = grouped(
+            (r for r in own if r.task in tasks and not r.changed),
+            lambda r: (r.search or {}).get("scorer", r.protocol),
+        )
+        if {"fixed", "oracle", *SCORERS} <= kinds.keys():
+            order = ("fixed", *SCORERS, "oracle")
+            means = [fmean(r.scores["accuracy"] for r in kinds[kind]) for kind in order]
+            yield f"{method} on {dataset}, {len(tasks)} tasks", means
+
+
+def scorers(records: Sequence[Record]) -> str:
+    lines = dict(_scorer_lines(records))
+    overall = [fmean(column) for column in zip(*lines.values(), strict=True)]
+    rows: list[tuple[object, ...]] = [(name, *means) for name, means in lines.items()]
+    for name, base in (("fixed", overall[0]), ("oracle", overall[-1])):
+        rows.append((f"**Mean, less {name}**", *(f"{mean - base:+.2f}" for mean in overall)))
+    return markdown_table(("", "fixed", *SCORERS, "oracle"), rows)
+
+
+def methods() -> str:
+    lines = [
+        (
+            f"`{info.name}`",
+            info.citation,
+            info.idea,
+            ", ".join(f"{key}={value}" for key, value in info.defaults.items()),
+            info.cost,
+            info.fidelity + (f": {info.caveat}" if info.caveat else ""),
+        )
+        for info in map(method_info, list_methods(ablations=False))
+    ]
+    return markdown_table(("Method", "Source", "Idea", "Parameters", "Cost", "Fidelity"), lines)
+
+
+def main() -> None:
+    records = Store(Path(*arguments() or ["results"])).records()
+    publish("docs/methods.md", "methods", methods())
+    for dataset in (SURF, "pie", VGG):
+        publish("docs/reproduction.md", dataset, reproduction(records, dataset))
+    publish("docs/results.md", "fixed", fixed_means(records))
+    publish("README.md", "fixed", fixed_means(records, top=4))
+    if any(record.protocol == "oracle" for record in records):
+        publish("docs/protocols.md", "scorers", scorers(records))
+
+
+if __name__ == "__main__":
+    main()
