@@ -10,6 +10,7 @@ import time
 import psutil
 import pytest
 
+from da_bench.data.dataset import Domain
 from tests.conftest import ONE_TASK
 
 UNRULY = """
@@ -187,16 +188,19 @@ def test_a_dask_cluster_gives_the_local_results(bench, plugins, cluster):
     local = {record.key: record.predictions for record in bench.process(*words).records}
     bench.output = bench.folder / "remote"
     remote = "backend=dask", f"backend.address={cluster.scheduler.address}"
+
+    def count_arrivals():
+        def arrive(self, state):
+            Domain.arrivals += 1
+            vars(self).update(state)
+
+        Domain.arrivals, Domain.__setstate__ = 0, arrive
+
+    cluster.run(count_arrivals)
     bench.process(*words, *remote)
     assert {record.key: record.predictions for record in bench.records} == local
 
-    def received(dask_worker):
-        return [e[0] for e in dask_worker.state.log if e[1] == "receive-from-scatter"] + [
-            key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]
-        ]
-
-    arrivals = [key for keys in cluster.run(received).values() for key in keys if "Domain" in key]
-    assert len(set(arrivals)) == 4 and len(arrivals) <= 2 * 4  # once a worker, for 24 jobs
+    assert set(cluster.run(lambda: Domain.arrivals).values()) == {4}  # for 24 jobs
 
     bench.process(plugins, "method=crashes,hangs,nn", ONE_TASK, "timeout=2", *remote, status=1)
     assert statuses(bench)["nn"] == "ok" and "signal 9" in statuses(bench)["crashes"]

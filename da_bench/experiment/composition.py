@@ -50,6 +50,7 @@ def compose(
     try:
         with initialize_config_dir(str(folders[0]), version_base="1.3"):
             config = hydra_compose(config_name, overrides)
+        OmegaConf.set_struct(config, False)
         for group in swept:  # what another file has set under the group holds for every option
             common = config.get(group) or {}
             nodes = list(config["_swept"][group].values())

@@ -9,7 +9,7 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from threading import Event, Lock, Timer
 
@@ -43,7 +43,7 @@ class _Worker:
             env={**os.environ, **_ONE_THREAD, "PYTHONPATH": path},
         )
 
-    def run(self, order: Order, domains: tuple[Domain, Domain], timeout: float | None) -> Outcome:
+    def run(self, order: Order, domains: Mapping[str, Domain], timeout: float | None) -> Outcome:
         """The job's outcome. If the process had to end, it is dead when this returns."""
         expired = Event()
 
@@ -55,7 +55,7 @@ class _Worker:
         try:
             send(self.process.stdin, order)
             lacking = pickle.load(self.process.stdout)
-            send(self.process.stdin, {d.checksum: d for d in domains if d.checksum in lacking})
+            send(self.process.stdin, {checksum: domains[checksum] for checksum in lacking})
             if timeout:  # only now, so that starting the process does not count
                 timer.start()
             outcome: Outcome = pickle.load(self.process.stdout)
@@ -86,9 +86,10 @@ class _Worker:
 
 
 class _Pool:
-    """The workers that one run has in this process."""
+    """The workers that one run has in this process, and its domains by checksum."""
 
-    def __init__(self) -> None:
+    def __init__(self, domains: Mapping[str, Domain]) -> None:
+        self.domains = domains
         self.lock = Lock()
         self.closed = False
         self.started: list[_Worker] = []
@@ -105,25 +106,27 @@ class _Pool:
             return self.started[-1]
 
 
-_pools: defaultdict[str, _Pool] = defaultdict(_Pool)
+_pools: dict[str, _Pool] = {}
 
 
-def run_isolated(
-    run: str, order: Order, source: Domain, target: Domain, timeout: float | None
-) -> Outcome:
+def begin_run(run: str, domains: Mapping[str, Domain]) -> None:
+    """Let this process take the run's orders."""
+    _pools[run] = _Pool(domains)
+
+
+def run_isolated(run: str, order: Order, timeout: float | None) -> Outcome:
     """Carry out an order in one of the run's worker processes."""
     pool = _pools[run]
     worker = pool.take()
-    outcome = worker.run(order, (source, target), timeout)
+    outcome = worker.run(order, pool.domains, timeout)
     pool.idle.append(worker)
     return outcome
 
 
 def end_run(run: str) -> None:
     """Stop the run's workers, busy or not."""
-    pool = _pools[run]
+    pool = _pools.pop(run)
     with pool.lock:
         pool.closed = True
-    while pool.started:
-        pool.started.pop().kill()
-    pool.idle.clear()
+    for worker in pool.started:
+        worker.kill()

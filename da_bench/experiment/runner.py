@@ -5,11 +5,10 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 
 from da_bench import plugins
 from da_bench.data.dataset import Domain
-from da_bench.experiment.backends import scheduling
 from da_bench.experiment.config import Options
 from da_bench.experiment.isolation import run_isolated
 from da_bench.experiment.record import Job, Record
@@ -48,16 +47,16 @@ def _compute(
     leaders = {job.fits_key if job.search else job.key: job.key for job in reversed(jobs)}
     first = set(leaders.values())
     waves = [job for job in jobs if job.key in first], [job for job in jobs if job.key not in first]
-    needed = {checksum for job in jobs for checksum in job.checksums.values()}
+    needed = {checksum: domains[checksum] for job in jobs for checksum in job.checksums.values()}
     run = uuid.uuid4().hex
 
     def call(job: Job) -> object:
         stored = store.get_candidates(job.fits_key) if job.search else None
         order = Order(job, _plugin_files(job.method), stored)
-        source, target = (domains[job.checksums[name]] for name in (job.source, job.target))
-        return delayed(run_isolated)(run, order, source, target, options.timeout)
+        return delayed(run_isolated)(run, order, options.timeout)
 
-    with scheduling(options.backend, options.n_jobs, len(jobs), [domains[c] for c in needed], run):
+    slots = min(effective_n_jobs(options.n_jobs), len(jobs))
+    with options.backend.scheduling(slots, run, needed):
         for wave in filter(None, waves):
             parallel = Parallel(return_as="generator_unordered", batch_size=1)
             for record, candidates in parallel(map(call, wave)):
