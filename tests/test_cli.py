@@ -111,7 +111,6 @@ def test_config_dir_adds_options_and_experiments(bench):
         ("timeout=soon", "timeout must be a number"),
         ("method.lam=1,,", "cannot parse"),
         ("dataset=files", "needs dataset.path"),
-        ("data_dir=/no/such/folder", "is not a folder"),
         ("leaderbord", "did you mean leaderboard"),
         ("leaderboard", "holds no records"),
         ("plot confusoin", "did you mean confusion"),

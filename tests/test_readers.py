@@ -118,6 +118,9 @@ def test_a_mark_that_may_group_thousands_is_not_guessed(load, mark):
         ("a,label\n.5,cat\n.7,Cat\n", "'Cat', 'cat' differ only in how they are typed"),
         ("a,label\n", "no rows"),
         ("", "empty"),
+        ("a,label\n1,5,x\n1,7,y\n", "line 2 has 3 cells, and the header 2"),
+        ("r1,0.5,cat,2\nr2,0.7,dog,3\n", "could be data or the columns' names"),
+        ("a,label\n.5,+1\n.7,1\n", "differ only in how they are typed"),
         (CLEAN + "Total,4.5,5.5,15,\n", "line 6 is the total"),
     ],
 )

@@ -1,5 +1,6 @@
 """A dataset is a set of labelled domains; its tasks are their ordered pairs."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from da_bench.errors import InputError, some
 from da_bench.validation import as_labels, as_matrix
 
 Task = tuple[str, str]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +80,16 @@ def check_task(domains: Mapping[str, Domain], task: Task) -> None:
             f"but {source.name} has {source.X.shape[1]}"
         )
     ours, theirs = (np.unique(domain.y) for domain in (source, target))
-    if not np.isin(*comparable(ours, theirs)).any():
+    known = np.isin(*comparable(theirs, ours))
+    if not known.any():
         raise InputError(
             f"domains {source.name} and {target.name} share no label: "
             f"one has {some(ours, 4)}, the other {some(theirs, 4)}"
+        )
+    if not known.all():
+        lacking = some(theirs[~known], 4)
+        log.warning(
+            "%s lacks the labels %s of %s, whose rows count as wrong", task[0], lacking, task[1]
         )
 
 

@@ -50,14 +50,8 @@ def _parse(path: Path, request: Request) -> pd.DataFrame:
     if not body:
         raise InputError("it has no rows below its header")
 
-    width = _commonest([len(row) for row in body])
-    names = rows[header - 1] if header else [str(number + 1) for number in range(width)]
-    if len(names) == width - 1 and any(row[-1] for row in body):
-        names = ["", *names]  # R leaves out the name of its column of row names
-    names = names + [""] * (width - len(names))
-    if any(body[0][len(names) :]):  # pandas names the line for any row but the first
-        line = rows.index(body[0], header) + 1
-        raise InputError(f"line {line} has {len(body[0])} cells, and the header {len(names)}")
+    names = _column_names(rows, header, body)
+    dots_may_group = _dots_may_group(body, delimiter)
     verbatim = label_keys(request) | set(map(name_key, options.id))
     as_text = [i for i, name in enumerate(names) if name_key(name) in verbatim or names_an_id(name)]
     with path.open(encoding=options.encoding) as file, warnings.catch_warnings():
@@ -72,16 +66,26 @@ def _parse(path: Path, request: Request) -> pd.DataFrame:
             skiprows=header,
             skip_blank_lines=False,
             skipinitialspace=True,
-            dtype=dict.fromkeys(
-                range(len(names)) if _dots_may_group(body, delimiter) else as_text, str
-            ),
+            dtype=str if dots_may_group else dict.fromkeys(as_text, str),
             keep_default_na=False,
             na_values=[""],
         )
     frame.index += header + 1
     frame.columns = pd.Index(names)
-    frame.attrs["dots_may_group"] = _dots_may_group(body, delimiter)
+    frame.attrs["dots_may_group"] = dots_may_group
     return frame
+
+
+def _column_names(rows: list[list[str]], header: int, body: list[list[str]]) -> list[str]:
+    width = _commonest([len(row) for row in body])
+    names = rows[header - 1] if header else [str(number + 1) for number in range(width)]
+    distinct_first = len({row[0] for row in body}) == len(body)
+    if len(names) == width - 1 and distinct_first and any(row[-1] for row in body):
+        names = ["", *names]  # R leaves out the name of its column of row names
+    if longer := next((row for row in body if any(row[len(names) :])), None):
+        line = rows.index(longer, header) + 1
+        raise InputError(f"line {line} has {len(longer)} cells, and the header {len(names)}")
+    return names + [""] * (max(map(len, body)) - len(names))
 
 
 def _dots_may_group(body: list[list[str]], delimiter: str) -> bool:
@@ -124,14 +128,15 @@ def _header_line(rows: list[list[str]], request: Request) -> int:
     wide = [i for i, count in enumerate(filled) if count >= max(width - 1, min(width, 2))]
     known = label_keys(request) | set(map(name_key, (request.like and request.like.columns) or ()))
     familiar = (i for i in wide if 2 * len(known & set(map(name_key, rows[i]))) >= len(known))
-    index = next(familiar, wide[0])
+    if (index := next(familiar, None)) is not None:
+        return index + 1
 
-    names = [cell for cell in rows[index] if cell]
-    numbered = names == [str(number) for number in range(len(names))]  # as pandas writes them
-    is_known = bool(names) and set(map(name_key, names)) <= known
-    if all(map(_NUMBER.fullmatch, names)) and not numbered and not is_known:
+    index = wide[0]
+    numbers = [cell for cell in rows[index] if _NUMBER.fullmatch(cell)]
+    numbered = numbers == [str(number) for number in range(len(numbers))]  # as pandas writes them
+    if 2 * len(numbers) >= filled[index] and not numbered:
         raise InputError(
-            f"line {index + 1} holds only numbers, so it could be data or the columns' names; give "
+            f"line {index + 1} holds numbers, so it could be data or the columns' names; give "
             f"{request.option('header', '0')} if there is no header, or ={index + 1} if this is it"
         )
     return index + 1

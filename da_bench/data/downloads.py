@@ -99,6 +99,8 @@ class Published(Dataset):
 
     def fetch(self, names: Sequence[str], data_dir: Path | None) -> dict[str, Path]:
         """The files of these domains, downloaded to the cache directory if need be."""
+        if data_dir and not data_dir.is_dir():
+            log.warning("data_dir %s is not a folder", data_dir)
         paths, missing = {}, []
         unreachable: set[str] = set()
         for name in names:

@@ -40,7 +40,7 @@ def refuse_near_twins(labels: list[str], request: Request) -> None:
         return
     spellings: dict[str, set[str]] = {}
     for label in labels:
-        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".").removeprefix("+")
         spellings.setdefault(plain, set()).add(label)
     for twins in spellings.values():
         if len(twins) > 1:

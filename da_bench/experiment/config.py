@@ -40,8 +40,6 @@ class Options:
     def __post_init__(self) -> None:
         if not self.n_jobs:
             raise InputError("n_jobs must not be 0; -1 uses every core")
-        if self.data_path and not self.data_path.is_dir():
-            raise InputError(f"data_dir {self.data_dir} is not a folder")
 
     @property
     def data_path(self) -> Path | None:

@@ -16,6 +16,7 @@ from da_bench.errors import one_line
 from da_bench.experiment.execute import Outcome, execute, failure
 from da_bench.experiment.record import Job
 from da_bench.numerics.reuse import sharing
+from da_bench.numerics.threads import own_threads
 
 _DOMAINS_KEPT = 8
 
@@ -50,7 +51,7 @@ def serve(orders: IO[bytes], answers: IO[bytes]) -> None:
     held: OrderedDict[str, Domain] = OrderedDict()
     plugins.log.disabled = True  # the parent has reported broken plugins already
     plugins.discover()
-    with threadpool_limits(1), sharing():
+    with threadpool_limits(1), own_threads(), sharing():  # set up here, so no job is timed for it
         while True:
             order: Order = inbox.get()
             checksums = [order.job.checksums[name] for name in (order.job.source, order.job.target)]
