@@ -70,7 +70,9 @@ class Bench:
     def refuses(self, *words):
         """The one-line error of a command that must do no work."""
         self(*words, status=2)
-        errors = [line for line in self.err.splitlines() if not line.startswith("warning")]
+        errors = [
+            line for line in self.err.splitlines() if not line.startswith(("warning", "taken"))
+        ]
         assert len(errors) == 1 and errors[0].startswith("error: "), self.err
         return errors[0]
 

@@ -85,7 +85,7 @@ def from_table(frame: pd.DataFrame, request: Request, unit: str, named: bool = T
             _refuse_counter(name, column, request)
             features[name] = column
     if like is None and (found := [name for name in ids if name_key(name) not in given_ids]):
-        log.info("taken as ids, not as features: %s", some(found))
+        log.info("taken as ids, not as features: %s", some(name or "(no name)" for name in found))
     if not features:
         raise InputError(f"none of its columns ({some(frame)}) can serve as a feature")
 
