@@ -36,6 +36,7 @@ CAUSES = {
     ("gfk", SURF): _UNKNOWN,
     ("jgsa", "pie"): _UNKNOWN,
     ("jgsa", VGG): _UNKNOWN,
+    ("svm", VGG): f"{_UNKNOWN}; {_DRAWS}",
     ("tjm", "pie"): _UNKNOWN,
     ("ldada", "pie"): f"{_UNKNOWN}; the authors' code has no driver for PIE",
     ("ldada", SURF): f"{_UNKNOWN}; it seems to be class-averaged accuracy",

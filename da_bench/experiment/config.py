@@ -20,6 +20,7 @@ from da_bench.params import Count, Range, Seed, build, check
 from da_bench.registry import ALL, list_methods
 
 Node = dict[str, Any]
+_SELECT = shipped.option("protocol", "select")
 _SWEPT_KEYS = {"seed": Seed | None, "source_per_class": Count | Literal["all"] | None}
 
 
@@ -57,8 +58,8 @@ class Protocol:
     """A node of the group `protocol`."""
 
     name: ProtocolName
-    scorer: ScorerName = "consensus"
-    budget: Annotated[int, Range(1, 10_000)] = 1
+    scorer: ScorerName = _SELECT["scorer"]
+    budget: Annotated[int, Range(1, 10_000)] = _SELECT["budget"]
 
 
 @dataclass(frozen=True)
