@@ -59,7 +59,7 @@ def test_a_tied_vote_goes_to_nearer_neighbours_then_to_the_lowest_class():
 
 
 def test_approximate_search_finds_most_neighbours_and_keeps_the_accuracy():
-    Xs, ys, Xt, yt = make_shifted(6000, 6000, 16, 10)
+    Xs, ys, Xt, yt = make_shifted(12_000, 6000, 16, 10)
     found = nearest(Xs, k=3, search="approximate")
     assert (found != np.arange(len(Xs))[:, None]).all()
     assert np.mean(found == nearest(Xs, k=3)) > 0.9
