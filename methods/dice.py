@@ -12,7 +12,7 @@ from da_bench.numerics.design import Design
 from da_bench.numerics.eigen import Pencil
 from da_bench.numerics.mmd import Groups
 from da_bench.numerics.neighbors import NeighborClassifier
-from da_bench.numerics.scatter import between_class
+from da_bench.numerics.scatter import between_class, between_factor
 from da_bench.params import Count, NonNegative, Seed, Share
 
 from .jda import JDA, Solver
@@ -63,14 +63,20 @@ class DICE(JDA):
         C = self.n_classes_
         spread = design.reduce_form(design.scatter)
         source_within = design.source_scatter - between_class(design.source, ys, C)
+        first, later = map(
+            design.reduce_form, (source_within, source_within + design.target_scatter)
+        )
 
         def solve(groups: Groups) -> Matrix:
-            within, rank = source_within, len(ys) - C
+            gaps, rank = self._gaps(design, groups), len(ys) - C
+            within, between = first, gaps[:, :0]
             if (pseudo := groups.pseudo) is not None:
-                within = within + design.target_scatter - between_class(design.target, pseudo, C)
+                # The target's within-class scatter is its total less a term of low rank.
+                within, between = later, design.reduce(between_factor(design.target, pseudo, C).T)
                 rank += len(pseudo) - len(np.unique(pseudo))
-            gaps = self._gaps(design, groups)
-            cost = design.reduce_form(self.beta / np.sqrt(rank or 1) * within) + gaps @ gaps.T
+            weight = self.beta / np.sqrt(rank or 1)
+            cost = np.hstack([gaps, between]) @ np.hstack([gaps, -weight * between]).T
+            cost += weight * within
             return Pencil(spread, add_to_diagonal(cost, self.lam)).largest(self.n_components)[1]
 
         return solve

@@ -45,7 +45,8 @@ class STJML(EmbeddingMethod):
     eta : float
         Weight of the Laplacian.
     lam : float
-        Weight of the row penalty.
+        Weight of the row penalty. The other terms grow with the rows and it does not, so large
+        inputs need a larger value, above all with a non-linear kernel.
     graph_neighbors, n_neighbors : int
         Neighbours in the graph, and in the classifier.
     n_iter : int

@@ -41,6 +41,7 @@ def memory() -> Rows:
     for name in ("stjml", "jda", "tca", "dice", "auto"):
         yield _line(name, 50_000)
     yield _line("stjml", 50_000, kernel="rbf", n_landmarks=500)
+    yield _line("stjml", 50_000, kernel="rbf", n_landmarks=500, lam=1e4)
 
 
 def growth() -> Rows:

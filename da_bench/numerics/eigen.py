@@ -112,10 +112,10 @@ class Pencil:
     def __init__(self, spread: Matrix, cost: Matrix | float) -> None:
         self._factor: Matrix | float
         if isinstance(cost, np.ndarray):
-            self._factor = cholesky(cost)
-            lower = np.tril(lapack.dsygst(spread, self._factor, lower=1)[0])
-            self._whitened = lower + lower.T
-            np.fill_diagonal(self._whitened, lower.diagonal())
+            self._factor = cholesky(cost.T)
+            # Both are symmetric, and their transposes have the layout that LAPACK wants.
+            reduced = lapack.dsygst(spread.T, self._factor, lower=1)[0]
+            self._whitened = np.where(np.tri(len(cost), dtype=bool).T, reduced.T, reduced)
         else:
             self._factor, self._whitened = float(np.sqrt(cost)), spread / cost
 

@@ -40,9 +40,16 @@ def between_domains(Xs: Matrix, Xt: Matrix) -> Matrix:
     return np.outer(gap, gap)
 
 
+def between_factor(X: Matrix, codes: Codes, n_classes: int) -> Matrix:
+    """A row a class, whose `gram` is the scatter between the classes."""
+    deviations = class_means(X, codes, n_classes) - X.mean(axis=0)
+    factor: Matrix = deviations * np.sqrt(class_sizes(codes, n_classes))[:, None]
+    return factor
+
+
 def between_class(X: Matrix, codes: Codes, n_classes: int) -> Matrix:
     """The scatter of the class means about the mean, each weighted by its class's size."""
-    return gram(class_means(X, codes, n_classes), class_sizes(codes, n_classes), X.mean(axis=0))
+    return gram(between_factor(X, codes, n_classes))
 
 
 def within_class(X: Matrix, codes: Codes, n_classes: int) -> Matrix:
