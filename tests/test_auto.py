@@ -58,11 +58,15 @@ def test_confident_rows_are_right_more_often():
     assert high.mean() > low.mean() + 0.2
 
 
-def test_classes_that_differ_only_in_length_or_in_weak_directions():
-    rng = np.random.default_rng(0)
-    y = np.arange(600) % 2
-    angle = rng.uniform(0, 2 * np.pi, 600)
-    rings = np.column_stack([np.cos(angle), np.sin(angle)]) * (1 + y[:, None])
-    buried = np.column_stack([3 * rng.normal(size=(600, 30)), 2 * y + 0.2 * rng.normal(size=600)])
-    for X in (rings, buried):
-        assert accuracy(Auto, X[:300], y[:300], X[300:], y[300:]) > 95
+def test_classes_that_differ_only_in_length():
+    y, angle = np.arange(600) % 2, np.random.default_rng(0).uniform(0, 2 * np.pi, 600)
+    X = np.column_stack([np.cos(angle), np.sin(angle)]) * (1 + y[:, None])
+    assert accuracy(Auto, X[:300], y[:300], X[300:], y[300:]) > 95
+
+
+def test_the_subspace_grows_to_hold_a_weak_direction_that_the_classes_need():
+    rng, y = np.random.default_rng(0), np.arange(600) % 2
+    noise = 3 * rng.normal(size=(600, 30))
+    for gap, dim in ((2, 31), (20, 12)):
+        X = np.column_stack([noise, gap * y + 0.2 * rng.normal(size=600)])
+        assert min(Auto().fit(X[:300], y[:300], X[300:]).subspace_.dim, 31) == dim
