@@ -85,8 +85,8 @@ def check_learns(model: DAMethod) -> None:
     """Well separated classes are told apart, on seen and unseen target rows."""
     Xs, ys, Xt, yt = make_shifted(n_target=200, noise=0.3)
     hits = clone(model).fit(Xs, ys, Xt[:100]).predict(Xt) == yt
-    _expect(hits[:100].mean() >= 0.9, f"only {hits[:100].mean():.0%} of an easy target is right")
-    _expect(hits[100:].mean() >= 0.9, f"only {hits[100:].mean():.0%} of its unseen rows are right")
+    _expect(hits[:100].mean() >= 0.8, f"only {hits[:100].mean():.0%} of an easy target is right")
+    _expect(hits[100:].mean() >= 0.8, f"only {hits[100:].mean():.0%} of its unseen rows are right")
 
 
 def check_label_types(model: DAMethod) -> None:

@@ -9,8 +9,8 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from threading import Event, Lock, Timer
 
 import psutil
@@ -33,15 +33,29 @@ serve(orders, answers)
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+@contextmanager
+def _deferring_ctrl_c() -> Iterator[None]:
+    """A child inherits this thread's signal mask, which shields it until it can ignore Ctrl-C."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Worker:
     def __init__(self) -> None:
         path = os.pathsep.join(map(os.path.abspath, sys.path))
-        self.process = psutil.Popen(
-            [sys.executable, "-P", "-c", _BOOT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": path},
-        )
+        with _deferring_ctrl_c():
+            self.process = psutil.Popen(
+                [sys.executable, "-P", "-c", _BOOT],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, **_ONE_THREAD, "PYTHONPATH": path},
+            )
 
     def run(self, order: Order, domains: Mapping[str, Domain], timeout: float | None) -> Outcome:
         """The job's outcome. If the process had to end, it is dead when this returns."""
