@@ -31,7 +31,7 @@ unruly("crashes", lambda: os.kill(os.getpid(), signal.SIGKILL))
 unruly("hangs", lambda: time.sleep(600))
 unruly("spins", lambda: sum(range(10**12)))
 unruly("chatty", lambda: print("hello") or os.write(1, b"world"))
-unruly("slow", lambda: time.sleep(0.25))
+unruly("slow", lambda: time.sleep(0.5))
 """
 
 
