@@ -12,6 +12,7 @@ from sklearn.datasets import dump_svmlight_file
 from da_bench import DAMethod, DAPipeline, InputError, get_method, select
 from da_bench.cli import main
 from da_bench.core import matrices, validation
+from da_bench.features.preprocessing import Preprocessor
 from da_bench.numerics.sparse_rows import SparseScaling, nearest_sparse
 from tests.shifts import word_counts
 
@@ -130,6 +131,15 @@ def test_gaps_empty_rows_and_repeated_cells_do_no_harm(large, name):
     target = sparse.csr_matrix(twice, shape=Xt.shape)
     assert np.mean(DAPipeline(name).fit_predict(Xs, ys, target) == yt) > 0.85
     assert target.nnz == 2 * halves.nnz  # the user's matrix is left as it was
+
+
+@pytest.mark.parametrize("steps", [["auto"], ["l2", "auto"], ["sqrt", "l2", "auto"]])
+def test_a_gap_in_a_sparse_row_counts_as_zero_after_any_steps(steps):
+    with_gap, with_zero = Xt.copy(), Xt.copy()
+    with_gap.data[0], with_zero.data[0] = np.nan, 0
+    found, expected = (Preprocessor(steps).fit_transform(Xs, X)[1] for X in (with_gap, with_zero))
+    assert found[[0]].sum() > 0
+    np.testing.assert_allclose(found.toarray(), expected.toarray())
 
 
 @pytest.mark.parametrize("name", TAKERS)

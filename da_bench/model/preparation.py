@@ -60,8 +60,8 @@ class Preparation(DAMethod):
 
     @property
     def _uses_shared_rule(self) -> bool:
-        has_own_rule = self._unfitted_method().tags.unknown_classes
-        return bool(self.problem_.unknown_classes) and not has_own_rule
+        is_asked = bool(self.problem_.unknown_classes)
+        return is_asked and not self._unfitted_method().tags.unknown_classes
 
     @property
     def examination_(self) -> Examination:

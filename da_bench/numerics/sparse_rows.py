@@ -30,6 +30,7 @@ def unit_rows(X: Rows) -> Rows:
     """Scale each row, sparse or dense, to length 1; a zero row stays zero."""
     if not sparse.issparse(X):
         return l2(X)
+    X = _without_gaps(X)
     lengths = np.sqrt(with_values(X, X.data**2).sum(axis=1))
     return with_values(X, X.data / np.repeat(nonzero(lengths), np.diff(X.indptr)))
 
@@ -60,9 +61,13 @@ def nearest_sparse(reference: SparseRows, queries: SparseRows) -> Codes:
     return np.concatenate(list(map(nearest_in, spans)))
 
 
+def _without_gaps(X: SparseRows) -> SparseRows:
+    """Each gap is taken as zero, which is what most cells of its column hold."""
+    return with_values(X, np.nan_to_num(X.data))
+
+
 def _damped(X: SparseRows) -> SparseRows:
-    """`signed_roots`, with each gap taken as zero, which is what most cells of its column hold."""
-    return signed_roots(with_values(X, np.nan_to_num(X.data)))
+    return signed_roots(_without_gaps(X))
 
 
 @dataclass(frozen=True, eq=False)
