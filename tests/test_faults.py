@@ -52,6 +52,13 @@ def fork(then):
 unruly("forks_and_hangs", lambda: fork(lambda: time.sleep(600)))
 unruly("forks_and_dies", lambda: fork(lambda: os._exit(3)))
 unruly("counts_threads", lambda: 1 / (os.environ["VECLIB_MAXIMUM_THREADS"] == "1"))
+def lack_memory_at_first(name):
+    if not Path(name).exists():
+        Path(name).touch()
+        raise MemoryError
+
+unruly("crowded_out", lambda: lack_memory_at_first("tried"))
+unruly("too_large", lambda: bytes(2**60))
 unruly("slow", lambda: time.sleep(0.5))
 """
 
@@ -63,6 +70,12 @@ def plugins(bench):
 
 def statuses(bench):
     return dict(zip(bench.table.method, bench.table.status, strict=True))
+
+
+def test_a_job_that_lacked_memory_beside_others_is_tried_again_alone(bench, plugins):
+    bench.process(plugins, "method=crowded_out,too_large", ONE_TASK, "n_jobs=2", status=1)
+    found = statuses(bench)
+    assert found["crowded_out"] == "ok" and "MemoryError" in found["too_large"]
 
 
 def test_a_failure_is_recorded_and_retried(bench, plugins):

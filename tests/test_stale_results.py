@@ -68,6 +68,22 @@ def test_an_edit_of_a_data_file_that_a_plugin_reads_counts(bench):
     assert "1 stored, 0 to run" in run_with("1")
 
 
+def test_an_upgrade_of_a_library_that_a_plugin_imports_counts(bench):
+    top = "import sys; sys.path.append('site-packages'); import knobs"
+    bench.write("mine.py", PLUGIN.format(name="mine", top=top, body="k = knobs.K"))
+    about = "site-packages/fine_knobs.dist-info"
+    bench.write(f"{about}/top_level.txt", "knobs\n")
+
+    def run_with(k):
+        bench.write("site-packages/knobs.py", f"K = {k}\n")
+        bench.write(f"{about}/METADATA", f"Name: fine-knobs\nVersion: {k}.0\n")
+        return bench.process("plugins=[mine.py]", "method=mine,nn", ONE_TASK).err
+
+    run_with(1)
+    assert "1 stored, 1 to run" in run_with(400)
+    assert "2 stored, 0 to run" in run_with(1)
+
+
 @pytest.mark.parametrize(
     ("edited", "same"),
     [

@@ -1,7 +1,8 @@
 """Checksums of the code that a job runs, so that an edit invalidates its own results and no more.
 
 The imports that can be read from the source are followed before a job runs, and make up its `code`.
-What else a plugin imports or reads is noted while it runs, and kept in the record's `imported`.
+What else a plugin imports or reads is noted while it runs. That is kept in the record's `imported`,
+together with the versions of the libraries that the plugin imports.
 """
 
 import ast
@@ -21,10 +22,13 @@ from da_bench.core import plugins
 from da_bench.core.method import DAMethod
 from da_bench.core.registry import method_info
 from da_bench.evaluation.job import digest
+from da_bench.execution.versions import installed_version
 
 _HARNESS = "da_bench.evaluation.execute"
 # These only re-export. To follow them for one name would tie a method to all the others.
 _FACADES = ("da_bench", plugins.BUILT_IN)
+#: A key of `imported` that starts with this names a library, and not a file.
+_LIBRARY = "library "
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -74,9 +78,28 @@ def _harness_modules() -> Mapping[str, Path]:
     return reachable_modules([_HARNESS])
 
 
+@cache
+def plugin_libraries(method: str) -> Mapping[str, str]:
+    """The versions of the libraries that a plugin's own code imports, as entries of `imported`.
+
+    A plugin may only wrap a library's method, so an upgrade changes it as much as an edit does.
+    """
+    modules = method_modules(method)
+    own = {name: path for name, path in modules.items() if name.partition(".")[0] != "da_bench"}
+    found = {each.partition(".")[0] for name in own for each in imports_of(name, own[name])}
+    libraries = found - modules.keys() - sys.stdlib_module_names - {"da_bench"}
+    return {_LIBRARY + name: v for name in sorted(libraries) if (v := installed_version(name))}
+
+
 def are_unchanged(imported: Mapping[str, str]) -> bool:
-    """Whether the files that a record lists as `imported` still hold the same code or data."""
-    return all(scan(Path(path)).checksum == checksum for path, checksum in imported.items())
+    """Whether all that a record lists as `imported` still has the same code, data or version."""
+    return all(_present_state(key) == recorded for key, recorded in imported.items())
+
+
+def _present_state(key: str) -> str:
+    if key.startswith(_LIBRARY):
+        return installed_version(key.removeprefix(_LIBRARY))
+    return scan(Path(key)).checksum
 
 
 def reachable_modules(roots: Iterable[str], packages: Collection[str] = ()) -> dict[str, Path]:

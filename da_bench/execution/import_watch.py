@@ -53,7 +53,8 @@ class ImportWatch:
 
     def _calling_code(self) -> Path | None:
         """The user's file on whose behalf this runs; None if it is for this watch or an import."""
-        for frame, _ in walk_stack(sys._getframe(3)):
+        opener = sys._getframe(3)  # past this function, `_note_data` and `_on_event`
+        for frame, _ in walk_stack(opener):
             if str(frame.f_globals.get("__name__")).startswith(_NOT_READING_DATA):
                 return None
             if (path := self._files.get(frame.f_code.co_filename)) in self._checksums:

@@ -1,22 +1,28 @@
 """Run the jobs that have no result yet, and store each record as it arrives."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from da_bench.core import plugins
 from da_bench.core.registry import method_info
 from da_bench.datasets.dataset import Domain
+from da_bench.evaluation.execute import Execution
 from da_bench.evaluation.job import DescribedJob
 from da_bench.evaluation.record import Record
-from da_bench.execution.executors import Backend
-from da_bench.execution.fingerprint import are_unchanged
+from da_bench.execution.executors import Backend, Executor
+from da_bench.execution.fingerprint import are_unchanged, plugin_libraries
 from da_bench.execution.store import FittedSearch, Store
 from da_bench.execution.versions import library_versions
 from da_bench.execution.worker import Order
 from da_bench.numerics.progress import progress
 
 log = logging.getLogger(__name__)
+
+#: Finds, in a job's status, our own refusal, a failed allocation, or a kill by the system.
+_LACK_OF_MEMORY = re.compile(r"GiB of memory|MemoryError|lack of memory")
 
 
 @dataclass(frozen=True)
@@ -86,16 +92,35 @@ def _compute(
 
     with resources.backend.executor(resources.n_jobs, len(jobs), needed) as execute_all:
         for wave in _waves(list(jobs.values())):
-            for key, (outcome, candidates) in execute_all(map(order, wave)):
+            is_crowded = len(wave) > 1 and resources.n_jobs != 1
+            execute = partial(_alone_if_need_be, execute_all) if is_crowded else execute_all
+            for key, (outcome, candidates) in execute(map(order, wave)):
+                imported = {**outcome.imported, **plugin_libraries(jobs[key].method)}
                 if candidates:
-                    search = FittedSearch(candidates, outcome.imported)
+                    search = FittedSearch(candidates, imported)
                     stores[key][0].put_search(jobs[key].fits_key, search)
                 outcome = replace(
                     outcome,
-                    imported=imported_by_search.get(key, {}) | outcome.imported,
+                    imported=imported_by_search.get(key, {}) | imported,
                     versions=own_versions | outcome.versions,
                 )
                 yield Record(**vars(jobs[key]), **vars(outcome))
+
+
+def _alone_if_need_be(
+    execute_all: Executor, orders: Iterable[Order]
+) -> Iterator[tuple[str, Execution]]:
+    """Carry out the orders. One that lacked memory beside the others is then tried on its own."""
+    given: dict[str, Order] = {}
+    crowded_out = []
+    for key, execution in execute_all(given.setdefault(order.job.key, order) for order in orders):
+        if _LACK_OF_MEMORY.search(execution.outcome.status):
+            crowded_out.append(given[key])
+        else:
+            yield key, execution
+        del given[key]
+    for order in crowded_out:
+        yield from execute_all([order])
 
 
 def _provider(job: DescribedJob) -> str | None:

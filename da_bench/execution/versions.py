@@ -2,8 +2,11 @@
 
 import platform
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
+
+_distributions = cache(metadata.packages_distributions)
 
 
 def library_versions() -> dict[str, str]:
@@ -11,6 +14,14 @@ def library_versions() -> dict[str, str]:
     names = {name.partition(".")[0] for name in list(sys.modules)} - sys.stdlib_module_names
     versions = {name: _version(name) for name in sorted(names) if not name.startswith("_")}
     return {"python": platform.python_version()} | {k: v for k, v in versions.items() if v}
+
+
+@cache
+def installed_version(module: str) -> str:
+    """The version of the library that provides a module, without importing it; empty if none."""
+    with suppress(metadata.PackageNotFoundError):  # a quick guess, since the search is slow
+        return metadata.version(module)
+    return " ".join(sorted({metadata.version(name) for name in _distributions().get(module, ())}))
 
 
 @cache
