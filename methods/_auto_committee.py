@@ -91,8 +91,8 @@ class Committee(EmbeddingMethod):
         is_moved = measured & ~shared & (self.weights_.unmoved < 0.5)
         self.moved_features_ = np.flatnonzero(is_moved & columns.differ(self.unmoved_, self.moved_))
 
-        opinions, shares = self._opinions(target, source_only), class_sizes(ys, C) / len(ys)
-        self._estimate_accuracy(opinions, source_only, passes, shares)
+        opinions = self._opinions(target, source_only)
+        self._estimate_accuracy(opinions, source_only, passes, class_sizes(ys, C))
 
         # The estimate was calibrated on runs without further passes, so it is made before them.
         in_reach = target_order[:most_rows]
@@ -130,7 +130,8 @@ class Committee(EmbeddingMethod):
             return columns.moving(self.unmoved_, scalings[0], scalings[1], ~pooled.two_valued)
 
         both = Squashing.fit(columns.standardising(pooled, shared), np.vstack([Xs, Xt]))
-        self.views_ = [View(both, both, CompactSelfTraining(n_iter=self.n_iter))]
+        first_run = CompactSelfTraining(n_iter=self.n_iter)
+        self.views_ = [View(both, both, first_run)]
         self._postponed_rows = None
         if not self.weights_.self_training:  # then only `transform` needs the first run
             self.moved_, self._postponed_rows = moved_onto(Xs), (Xs, ys, Xt)
@@ -139,13 +140,14 @@ class Committee(EmbeddingMethod):
         first = self.views_[0].fit(Xs, ys, Xt)
 
         # The less self-training trusts the source's class shares, the more its own ones count.
-        belief = self.weights_.clustered * (1 - self.views_[0].model.trust_)
+        belief = self.weights_.clustered * (1 - first_run.trust_)
         goal = with_target_shares(Xs, ys, first.memberships[-1], belief)
         self.moved_ = moved_onto(goal)
         stage("self-training, second run")
         apart = Squashing.fit(self.unmoved_, goal), Squashing.fit(self.moved_, Xt)
         self.views_.append(View(*apart, GuidedSelfTraining(n_iter=self.n_iter)))
-        return first.averaged_with(self.views_[1].fit(Xs, ys, Xt))
+        # Moving the target spreads it over all classes, and so hides that some are absent.
+        return first.averaged_with(self.views_[1].fit(Xs, ys, Xt, first_run.last_trust_))
 
     def _continue(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> None:
         """Let both runs of self-training go on with more rows. `Xt` starts with its sample."""
@@ -161,24 +163,26 @@ class Committee(EmbeddingMethod):
         return self.views_
 
     def _estimate_accuracy(
-        self, opinions: Opinions, source_only: Matrix, passes: Passes | None, shares: Matrix
+        self, opinions: Opinions, source_only: Matrix, passes: Passes | None, sizes: Matrix
     ) -> None:
-        """Estimate the accuracy with and without adapting. `shares` are the source's."""
+        """Estimate the accuracy with and without adapting. `sizes` count the source's rows."""
         committee, clustered = self.weights_.vote(*opinions), self.weights_.clustered
         rows, codes = np.arange(len(committee)), committee.argmax(axis=1)
         deciding = (1 - clustered) * committee + clustered * opinions.self_trained
-        kernel_doubt = 0.0
+        kernel_doubt = fragility = 0.0
         if passes:
             by_kernel = softmax(self.blend_.kernel.sharpness * passes.kernel_scores, axis=1)
             kernel_doubt = clustered * (1 - float(by_kernel[rows, codes].mean()))
+            fragility = clustered * (passes.disagreement + float(sizes.mean()) ** -0.5)
         changed = 1 - _accuracy(source_only * self.share_factors_, codes)
         self.signs_ = estimate.Signs(
             confidence=float(deciding[rows, codes].mean()),
             kernel_doubt=kernel_doubt,
-            upheaval=changed * share_gap(committee.mean(axis=0), shares),
+            upheaval=changed * share_gap(committee.mean(axis=0), sizes / sizes.sum()),
+            fragility=fragility,
         )
         self.estimated_accuracy_ = self.signs_.accuracy(self.n_classes_)
-        self.accuracy_interval_ = estimate.interval(self.estimated_accuracy_, len(rows))
+        self.accuracy_interval_ = estimate.interval(self.estimated_accuracy_, len(rows), fragility)
         support = committee[rows, source_only.argmax(axis=1)].sum() / committee[rows, codes].sum()
         self.source_only_accuracy_ = self.estimated_accuracy_ * float(support)
 

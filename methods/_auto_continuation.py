@@ -45,7 +45,7 @@ class Continuation(SelfTraining):
             self.whitening_ = metric.whitening(memberships, run.gap_weight)
             Zs, Zt = l2(Xs @ self.whitening_), l2(Xt @ self.whitening_)
             regions = Regions.of(Zt, rng)
-            distances, to_source = regions.class_distances(Zs, ys)
+            distances, to_source = regions.class_distances(Zs, ys, run.last_trust_ * run.hub_weight)
             centroids = run._centroids(l2(class_sums(Zs, ys, C)), Zt, memberships, 1.0)
             by_ridge = _left_out_scores(basis, np.vstack([labels, memberships]), shares)
             by_ridge = steps.standardized(by_ridge[len(ys) :])
@@ -56,7 +56,7 @@ class Continuation(SelfTraining):
             scores = steps.smoothed_along(around, raw, to_source, run.anchor_floor)[0]
             scores = mixed(scores, by_ridge, run.late_kernel_weight * say_of_ridge)
             logits = scores / run.temperature + prior_for_a_dominant_class(shares)
-            memberships = steps.balanced(logits, shares, run.trust_ * run.largest_bias)
+            memberships = steps.balanced(logits, shares, run.last_trust_ * run.largest_bias)
         self.regions_ = Regions.of(np.vstack([Zt, Zs]), rng)
         self.rows_, self.probabilities_ = self.regions_.rows, np.vstack([memberships, labels])
         codes: Codes = memberships.argmax(axis=1)

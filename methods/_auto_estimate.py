@@ -9,7 +9,9 @@ from scipy.special import softmax
 from da_bench.numerics.arrays import Matrix
 
 #: The fitted constants; `scripts/study_auto.py` refits them with each dataset left out.
-KERNEL_DOUBT_WEIGHT, UPHEAVAL_WEIGHT, MARGIN = 0.85, 1.1, 0.24
+KERNEL_DOUBT_WEIGHT, UPHEAVAL_WEIGHT, MARGIN = 0.85, 1.1, 0.6
+#: An estimate has this much error, in units of `Signs.fragility`, even if nothing was adapted.
+_LEAST_FRAGILITY = 0.3
 
 
 class Signs(NamedTuple):
@@ -25,11 +27,15 @@ class Signs(NamedTuple):
     upheaval : float
         The share of labels that adapting changed, times the gap between the class shares of the
         domains. Both are large when classes have been matched wrongly.
+    fragility : float
+        How easily self-training could have ended elsewhere. It is high if its two runs disagree,
+        or if the source has few rows of each class. It widens the interval and moves no estimate.
     """
 
     confidence: float
     kernel_doubt: float
     upheaval: float
+    fragility: float
 
     def accuracy(self, n_classes: int) -> float:
         """The accuracy to expect, which is never put below that of a random guess."""
@@ -37,9 +43,17 @@ class Signs(NamedTuple):
         return float(np.clip(self.confidence - discount, 1 / n_classes, 0.999))
 
 
-def interval(accuracy: float, n_rows: int, margin: float = MARGIN) -> tuple[float, float]:
+def own_error(fragility: float) -> float:
+    """How far the estimate may be off, in units of `MARGIN`, apart from counting few rows."""
+    return _LEAST_FRAGILITY + fragility
+
+
+def interval(
+    accuracy: float, n_rows: int, fragility: float, margin: float = MARGIN
+) -> tuple[float, float]:
     """The estimate's own error and that of counting few rows both shrink towards 0% and 100%."""
-    reach = float((margin + n_rows**-0.5) * np.sqrt(accuracy * (1 - accuracy)))
+    error = margin * own_error(fragility) + n_rows**-0.5
+    reach = float(error * np.sqrt(accuracy * (1 - accuracy)))
     return max(accuracy - reach, 0.0), min(accuracy + reach, 1.0)
 
 

@@ -17,7 +17,7 @@ from da_bench.numerics.sampling import first_rows_by_class
 
 from . import _self_training_steps as steps
 
-_ROWS_IN_A_REGION, _ROWS_SEARCHED = 1500, 2500
+_ROWS_IN_A_REGION, _ROWS_SEARCHED = 1500, 4000
 #: So many source rows, of all classes, are searched from every region.
 _COMMON_SOURCE_ROWS = 500
 
@@ -61,13 +61,20 @@ class Regions:
             weights[members], closest[members] = found[1][wanted], found[2][wanted]
         return neighbors, weights, closest
 
-    def class_distances(self, Zs: Matrix, ys: Codes) -> tuple[Matrix, Matrix]:
-        """As `steps.class_distances` without hubs, from the regions' rows to a shuffled source."""
+    def class_distances(self, Zs: Matrix, ys: Codes, hub_weight: float) -> tuple[Matrix, Matrix]:
+        """As `steps.class_distances`, from the regions' rows to a shuffled source."""
+        handicaps = np.zeros(len(Zs))
+        if hub_weight:
+            to_target = self.neighborhood(Zs, 1)[2]
+            handicaps = hub_weight * (to_target.mean() - to_target)
+        # With one more column each, the products of the rows have the handicaps taken off.
+        source = np.column_stack([Zs, -handicaps])
         by_class = np.empty((len(self.rows), ys.max() + 1))
         common = first_rows_by_class(ys, _COMMON_SOURCE_ROWS)
         for region, members in self._members(self.rows):
             near = np.union1d(common, _nearest_to(self.centres[region], Zs))
-            by_class[members] = steps.class_distances(Zs[near], ys[near], self.rows[members], 0)[0]
+            target = np.column_stack([self.rows[members], np.ones(len(members))])
+            by_class[members] = steps.class_distances(source[near], ys[near], target, 0)[0]
         return by_class, np.maximum(by_class.min(axis=1), 1e-6)
 
 

@@ -8,24 +8,35 @@ from sklearn.utils.extmath import randomized_svd
 
 from da_bench.embedding import Side
 from da_bench.numerics.arrays import Codes, Matrix, class_means, class_sizes, l2
+from da_bench.numerics.graphs import Graph
 from da_bench.numerics.neighbors import nearest
 from da_bench.numerics.subspaces import Subspace, principal_subspace
 
 from . import _self_training_steps as steps
 from ._auto_columns import Scaling, filled
 from ._auto_kernel import TransductiveRidge
+from ._auto_shares import share_gap
 from ._auto_weights import passed
 from .self_training import SelfTraining
 
 
 class Passes(NamedTuple):
-    """The target's soft labels after each pass, and the kernel's scores given the last of them."""
+    """The target's soft labels after each pass, and the kernel's scores given the last of them.
+
+    For the mean of two runs, `disagreement` is the share of rows that they label differently.
+    """
 
     memberships: Matrix
     kernel_scores: Matrix
+    disagreement: float = 0.0
 
     def averaged_with(self, other: "Passes") -> "Passes":
-        return Passes(*((own + its) / 2 for own, its in zip(self, other, strict=True)))
+        own, its = (run.memberships[-1].argmax(axis=1) for run in (self, other))
+        return Passes(
+            (self.memberships + other.memberships) / 2,
+            (self.kernel_scores + other.kernel_scores) / 2,
+            float(np.mean(own != its)),
+        )
 
 
 class GuidedSelfTraining(SelfTraining):
@@ -41,6 +52,9 @@ class GuidedSelfTraining(SelfTraining):
         From 0 to 1, how far apart neighbouring target rows are.
     roundness_ : float
         From 0 to 1, how well centroids classify the source, compared with nearest rows.
+    trust_, last_trust_ : float
+        From 0 to 1, how far the source's class shares were trusted to hold in the target, in the
+        first pass and after the last.
     """
 
     largest_bias: ClassVar[float] = 1.5
@@ -51,9 +65,12 @@ class GuidedSelfTraining(SelfTraining):
     distant: ClassVar[float] = 0.5
     target_centroid_weight: ClassVar[float] = 4.0
     early_temperature: ClassVar[float] = 0.25
+    #: If balancing leaves this gap between the class shares, half of the trust in them is lost.
+    stubborn_gap: ClassVar[float] = 0.18
 
-    def fit_passes(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Passes:
+    def fit_passes(self, Xs: Matrix, ys: Codes, Xt: Matrix, most_trust: float) -> Passes:
         """Fit, and hand over what is too large to keep in the model."""
+        self._most_trust = most_trust
         self._history: list[Matrix] = []
         self._ridge = TransductiveRidge(Xs, ys, Xt, int(ys.max()) + 1)
         self.fit(Xs, ys, Xt)
@@ -103,6 +120,22 @@ class GuidedSelfTraining(SelfTraining):
         temperature = self.temperature + self.early_temperature * (1 - progress)
         say = self.late_kernel_weight * progress**20
         return mixed(scores, self._kernel_scores, say) / temperature
+
+    def _trust(self, raw: Matrix, smooth: Matrix, graph: Graph, shares: Matrix) -> float:
+        return min(super()._trust(raw, smooth, graph, shares), self._most_trust)
+
+    def _trust_after(self, memberships: Matrix, shares: Matrix, progress: float) -> float:
+        """In a noisy target, the first pass cannot tell absent classes from mistakes.
+
+        Balancing mends mistakes within a few passes, so a gap that outlasts them is a true one.
+        """
+        self.last_trust_ = self.trust_
+        if progress >= 0.5:
+            n_rows, n_classes = memberships.shape
+            found = class_sizes(memberships.argmax(axis=1), n_classes) / n_rows
+            by_chance = 0.3 * np.sqrt(n_classes / n_rows)
+            self.last_trust_ *= 1 - passed(share_gap(found, shares) - by_chance, self.stubborn_gap)
+        return self.last_trust_
 
     def _end_pass(self, memberships: Matrix) -> None:
         self._history.append(memberships.astype(np.float32))
@@ -172,9 +205,10 @@ class View:
         """The arguments for fitting the model."""
         return self.source(Xs), ys, self.target(Xt)
 
-    def fit(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Passes:
+    def fit(self, Xs: Matrix, ys: Codes, Xt: Matrix, most_trust: float = 1.0) -> Passes:
+        """`most_trust` limits the trust that the target has the source's class shares."""
         assert isinstance(self.model, GuidedSelfTraining)
-        return self.model.fit_passes(*self.squashed(Xs, ys, Xt))
+        return self.model.fit_passes(*self.squashed(Xs, ys, Xt), most_trust)
 
     def predict_proba(self, X: Matrix) -> Matrix:
         return self.model.predict_proba(self.target(X))

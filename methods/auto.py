@@ -164,7 +164,7 @@ class Auto(EmbeddingMethod):
         self.target_shares_ = after.mean(axis=0)
         self.estimated_accuracy_ = estimate = float(after.max(axis=1).mean())
         self.source_only_accuracy_ = min(self.source_only_accuracy_, max(estimate - changed / 2, 0))
-        self.accuracy_interval_ = interval(estimate, len(sample))
+        self.accuracy_interval_ = interval(estimate, len(sample), self.committee_.signs_.fragility)
 
     def _for_all_classes(self, probabilities: Matrix) -> Matrix:
         """The committee knows only the classes of the source."""

@@ -15,7 +15,7 @@ from da_bench.numerics.arrays import (
     one_hot,
     onto_sphere,
 )
-from da_bench.numerics.graphs import link
+from da_bench.numerics.graphs import Graph, link
 from da_bench.numerics.memory import require_floats
 from da_bench.numerics.subspaces import principal_subspace
 from da_bench.params import Count
@@ -90,6 +90,7 @@ class SelfTraining(EmbeddingMethod):
                 self.trust_ = trust = self._trust(raw, scores, graph, shares)
             logits = self._logits(scores, progress) + prior
             memberships = steps.balanced(logits, shares, trust * self.largest_bias)
+            trust = self._trust_after(memberships, shares, progress)
             self._end_pass(memberships)
 
         self.rows_ = np.vstack([Zt, Zs])
@@ -98,14 +99,17 @@ class SelfTraining(EmbeddingMethod):
         return codes
 
     _predict = DAMethod._predict  # the likeliest class, and not that of the nearest source row
-    _trust = staticmethod(steps.trust_in_shares)
     _principal_subspace = staticmethod(principal_subspace)
+
+    def _trust(self, raw: Matrix, smooth: Matrix, graph: Graph, shares: Matrix) -> float:
+        """How far the target is trusted to have the source's class shares, in the first pass."""
+        return steps.trust_in_shares(raw, smooth, graph, shares)
 
     def _prior(self, Xs: Matrix, ys: Codes, Xt: Matrix) -> Matrix:
         """Logits that are added in every pass."""
         return self.unadapted_weight * steps.unadapted_evidence(Xs, ys, Xt, self.n_classes_)
 
-    # A subclass can bring other evidence into a pass by overriding these four functions.
+    # A subclass can bring other evidence into a pass by overriding these five functions.
     def _centroids(
         self, of_source: Matrix, Zt: Matrix, memberships: Matrix, progress: float
     ) -> Matrix:
@@ -116,6 +120,9 @@ class SelfTraining(EmbeddingMethod):
 
     def _logits(self, scores: Matrix, progress: float) -> Matrix:
         return scores / self.temperature
+
+    def _trust_after(self, memberships: Matrix, shares: Matrix, progress: float) -> float:
+        return self.trust_
 
     def _end_pass(self, memberships: Matrix) -> None:
         self._record_pass(memberships.argmax(axis=1))

@@ -11,7 +11,7 @@ from da_bench.methods._auto_kernel import TransductiveRidge, fit_kernel_ridge
 from da_bench.numerics.arrays import one_hot
 from da_bench.numerics.kernels import squared_distances
 from da_bench.testing import make_shifted
-from tests.shifts import SHIFTS
+from tests.shifts import SHIFTS, half_absent
 
 
 def tasks(dataset, *names):
@@ -64,6 +64,21 @@ def test_it_does_no_harm(request, dataset, names, shift):
     rng = np.random.default_rng(0)
     shifted = [shift(*task, rng) for task in tasks(dataset, *names)]
     assert np.mean([accuracy(Auto, *task) - accuracy(NN, *task) for task in shifted]) >= -1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_absent_classes_are_not_filled_with_the_rows_of_a_noisy_target(seed):
+    task = half_absent(*next(tasks("digits", "plain", "rotated")), np.random.default_rng(seed))
+    assert accuracy(Auto, *task) >= accuracy(NN, *task)
+
+
+def test_the_interval_holds_on_the_hardest_tasks(data_dir):
+    covered = []
+    for Xs, ys, Xt, yt in tasks("office_caltech_surf", "amazon", "dslr", "webcam"):
+        model = Auto().fit(Xs, ys, Xt)
+        low, high = model.accuracy_interval_
+        covered.append(low <= model.score(Xt, yt) <= high)
+    assert sum(covered) >= 5
 
 
 def test_without_a_shift_it_matches_logistic_regression_and_knows_its_accuracy():

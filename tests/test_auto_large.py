@@ -61,6 +61,15 @@ def test_regions_find_nearly_all_neighbours_on_a_surface(shrunk, seed):
         assert np.mean(found[0] == exact[0]) > 0.9 and (found[2] >= exact[2] - 1e-12).all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_regions_that_search_everything_correct_for_hubs_as_the_exact_form_does(seed):
+    rng = np.random.default_rng(seed)
+    Zs, Zt = l2(rng.normal(size=(200, 8))), l2(rng.normal(size=(200, 8)))
+    ys = np.arange(200) % 4
+    found = _auto_regions.Regions.of(Zt, rng).class_distances(Zs, ys, 0.5)[0]
+    np.testing.assert_allclose(found, steps.class_distances(Zs, ys, Zt, 0.5)[0], atol=1e-5)
+
+
 def test_self_training_waits_for_transform_if_it_has_no_say():
     Xs, ys, Xt, _ = make_shifted(90, 100, 6, 3, noise=2.0)
     model = Auto().fit(Xs, ys, Xt)
