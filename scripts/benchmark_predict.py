@@ -1,8 +1,8 @@
 """The speed of `auto` and `predict`: python -m scripts.benchmark_predict [SECTION ...] [--write]
 
-The sections are growth, exact, thirds, small, saved and shapes. The section release=FOLDER compares
-with a checkout of release 0.1. Each measurement is a process of its own, on one thread. Times are
-CPU seconds, which other work on the machine disturbs less than seconds on the clock.
+The sections are growth, exact, small, saved, shapes and images. The section release=FOLDER compares
+with a checkout of release 0.1. Each measurement is on one thread. Times are CPU seconds, which
+other work on the machine disturbs less than seconds on the clock.
 """
 
 import os
@@ -11,26 +11,28 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from time import process_time
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from da_bench import DAPipeline, load_domains
-from da_bench.methods import Auto, _auto_committee, _auto_regions
-from scripts.common import ROOT, SURF, arguments, load_task, markdown_table, publish
+from da_bench.datasets.encoding import encoded
+from da_bench.methods import Auto, _auto_committee
+from da_bench.testing import make_shifted
+from scripts.common import ROOT, Data, arguments, markdown_table, publish
 
 Rows = Iterator[tuple[object, ...]]
 
 #: Prints the seconds of one fit and its accuracy. Release 0.1 can run it too.
 FIT = """
 import sys, time
-from da_bench import DAPipeline, methods
+from da_bench import DAPipeline
 from da_bench.testing import make_shifted
-rows, width, classes, sample = map(int, sys.argv[1:])
-if sample:
-    methods._auto_committee._SAMPLE_ROWS = sample
+rows, width, classes = map(int, sys.argv[1:])
 Xs, ys, Xt, yt = make_shifted(rows, rows, width, classes, noise=4.0 if classes == 10 else 1.5)
 start = time.process_time()
 labels = DAPipeline("auto").fit_predict(Xs, ys, Xt)
@@ -52,12 +54,12 @@ model = DAPipeline.load(sys.argv[1])
 for rows in pd.read_csv(sys.argv[2], chunksize=50_000):
     model.predict(rows)
 """
-THIRDS = [
-    ("pie", "C07:C29"),
-    ("coil20", "coil1:coil2"),
-    ("mnist_usps", "mnist:usps"),
-    (SURF, "caltech:amazon"),
-    ("digits", "plain:rotated"),
+PAGES = {"saved": "docs/models.md", "images": "docs/encoders.md"}
+POOLED = [
+    ("pie", "C05+C27:C07+C09+C29"),
+    ("pie", "C07+C09+C29:C05+C27"),
+    ("pacs", "photo+art_painting+cartoon:sketch"),
+    ("pacs", "photo+art_painting:cartoon+sketch"),
 ]
 
 
@@ -87,9 +89,9 @@ def python(*words: object, code: Path = ROOT) -> Cost:
     return Cost(seconds, peak / (2**30 if sys.platform == "darwin" else 2**20), printed)
 
 
-def fit(rows: int, sample: int = 0, code: Path = ROOT) -> Cost:
-    """Fit on 10 classes in 256 columns. `sample` replaces the size of `auto`'s samples."""
-    return python("-c", FIT, rows, 256, 10, sample, code=code)
+def fit(rows: int, code: Path = ROOT) -> Cost:
+    """Fit on 10 classes in 256 columns."""
+    return python("-c", FIT, rows, 256, 10, code=code)
 
 
 def predict(folder: Path, *words: str, **files: Path) -> Cost:
@@ -139,32 +141,28 @@ def against_release(checkout: Path) -> Rows:
 
 
 def exact(folder: Path) -> Rows:
-    yield "Rows in each domain", "Accuracy", "Accuracy of the exact form", "Its time, as a multiple"
-    sampled, whole = fit(10_000).printed, fit(10_000, sample=10_000).printed
-    yield "10,000", sampled[1], whole[1], f"{whole[0] / sampled[0]:.1f}"
+    """No domain of a built-in dataset is large enough, so some are pooled."""
+    yield "Task", "Rows", "Accuracy", "Accuracy of the exact form", "Its time, as a multiple"
+    tasks = [("synthetic", make_shifted(n, n, 256, 10, noise=4.0)) for n in (5000, 10_000)]
+    tasks += [(f"`{dataset}`, {task}", pooled(dataset, task)) for dataset, task in POOLED]
+    for name, (Xs, ys, Xt, yt) in tasks:
+        accuracies, seconds = [], []
+        for sample in (_auto_committee._SAMPLE_ROWS, max(len(ys), len(yt))):
+            with patch.object(_auto_committee, "_SAMPLE_ROWS", sample), threadpool_limits(1):
+                start = process_time()
+                accuracies.append(100 * float(np.mean(Auto().fit_predict(Xs, ys, Xt) == yt)))
+                seconds.append(process_time() - start)
+        yield name, f"{len(ys):,} + {len(yt):,}", *accuracies, f"{seconds[1] / seconds[0]:.1f}"
 
 
-def thirds(folder: Path) -> Rows:
-    """Real tasks are too small for the samples, so samples and regions are shrunk to suit them."""
-    yield "Task", "Exact form", "Samples alone", "Samples and further passes"
-    for dataset, task in THIRDS:
-        Xs, ys, Xt, yt = load_task(dataset, task)
-        scale = max(len(Xs), len(Xt)) / 3 / _auto_committee._SAMPLE_ROWS
-        sizes = "_ROWS_IN_A_REGION", "_ROWS_SEARCHED", "_COMMON_SOURCE_ROWS"
-        regions: dict[str, Any] = {n: int(scale * getattr(_auto_regions, n)) for n in sizes}
-        shrunk: dict[str, Any] = {"_SAMPLE_ROWS": max(len(Xs), len(Xt)) // 3}
-        accuracies = []
-        for changes in (
-            {"_WORTH_CONTINUING": np.inf},
-            shrunk | {"_WORTH_CONTINUING": np.inf},
-            shrunk,
-        ):
-            with (
-                patch.multiple(_auto_committee, **changes),
-                patch.multiple(_auto_regions, **regions),
-            ):
-                accuracies.append(f"{100 * np.mean(Auto().fit_predict(Xs, ys, Xt) == yt):.1f}")
-        yield f"`{dataset}`, {task}", *accuracies
+def pooled(dataset: str, task: str) -> Data:
+    """A task in which each side joins several domains, as in `a+b:c+d`."""
+    domains = encoded({domain.name: domain for domain in load_domains(dataset)}, None)[0]
+    (Xs, ys), (Xt, yt) = (
+        (np.vstack([domains[n].X for n in names]), np.concatenate([domains[n].y for n in names]))
+        for names in (side.split("+") for side in task.split(":"))
+    )
+    return Xs, ys, Xt, yt
 
 
 def small(folder: Path) -> Rows:
@@ -211,7 +209,7 @@ def shapes(folder: Path) -> Rows:
         "the same from two sources": predict(folder, sources, target=files["target"]),
         "the same with 100 known labels": predict(folder, "ask=20", known=parts["few"], **files),
         "the same with `unknown=`": predict(folder, "unknown=other", **files),
-        "200 classes, 10,000 + 10,000 rows of 128": python("-c", FIT, 10_000, 128, 200, 0),
+        "200 classes, 10,000 + 10,000 rows of 128": python("-c", FIT, 10_000, 128, 200),
     }
     files = written(folder, source=generated(1_000_000, 0), target=generated(100_000, 1))
     costs["a table of 1,000,000 + 100,000 rows"] = predict(folder, **files)
@@ -220,9 +218,21 @@ def shapes(folder: Path) -> Rows:
         yield name, f"{cost.seconds:.1f}", cost.seconds / first, cost.gibibytes
 
 
+def images(folder: Path) -> Rows:
+    """All of PACS: the sketches are labelled from the other three domains."""
+    yield "9,991 images", "Seconds", "Share of the first run", "Peak GiB"
+    tables = {d.name: pd.DataFrame(d.X).assign(label=d.y) for d in load_domains("pacs")}
+    target = tables.pop("sketch").drop(columns="label")
+    files = written(folder, source=pd.concat(tables.values()), target=target)
+    with patch.dict(os.environ, DA_BENCH_CACHE=str(folder / "cache")):
+        first, second = predict(folder, **files), predict(folder, **files)
+    for name, cost in (("the first run", first), ("again, with the features cached", second)):
+        yield name, f"{cost.seconds:.0f}", cost.seconds / first.seconds, cost.gibibytes
+
+
 def main() -> None:
     sections: dict[str, Callable[[Path], Rows]] = {
-        section.__name__: section for section in (growth, exact, thirds, small, saved, shapes)
+        section.__name__: section for section in (growth, exact, small, saved, shapes, images)
     }
     for word in arguments() or sections:
         name, _, checkout = word.partition("=")
@@ -233,7 +243,7 @@ def main() -> None:
                 else sections[name](Path(folder))
             )
             header, *lines = rows
-        page = "docs/models.md" if name == "saved" else "docs/auto.md"
+        page = PAGES.get(name, "docs/auto.md")
         publish(page, name, markdown_table(list(map(str, header)), lines))
 
 

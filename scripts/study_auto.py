@@ -18,7 +18,7 @@ from joblib import Parallel, delayed
 from da_bench import DAPipeline, load_domains
 from da_bench.datasets.encoding import encoded
 from da_bench.methods import NN, Auto
-from da_bench.methods._auto_estimate import interval
+from da_bench.methods._auto_estimate import interval, own_error
 from da_bench.methods._auto_weights import Thresholds, weigh
 from scripts.common import (
     SURF,
@@ -143,16 +143,17 @@ def estimates_left_out(table: pd.DataFrame) -> pd.DataFrame:
     signs = table[["kernel_doubt", "upheaval"]].to_numpy()
     accuracy, confidence, rows = (table[c].to_numpy() for c in ("accuracy", "confidence", "rows"))
     weights = table.groupby("dataset")["rows"].transform("size").to_numpy() ** -0.5
-    found = []
+    fragility, found = table["fragility"].to_numpy(), []
     for dataset in table["dataset"].unique():
         others = (table["dataset"] != dataset).to_numpy()
         system, excess = signs * weights[:, None], (confidence - accuracy) * weights
         fitted = np.linalg.lstsq(system[others], excess[others])[0]
         guess = np.clip(confidence - signs @ fitted, 0.01, 0.999)
         needed = abs(guess - accuracy) / np.sqrt(guess * (1 - guess)) - rows**-0.5
+        needed /= [own_error(each) for each in fragility]
         margin = float(np.quantile(needed[others], WANTED_COVERAGE))
         for task in np.flatnonzero(~others):
-            low, high = interval(guess[task], rows[task], margin)
+            low, high = interval(guess[task], rows[task], fragility[task], margin)
             error, covered = abs(guess[task] - accuracy[task]), low <= accuracy[task] <= high
             found.append((dataset, error, float(covered), high - low))
     return pd.DataFrame(found, columns=["dataset", "estimate error", "covered", "width"])

@@ -4,6 +4,7 @@ SUITE is the folder of the development suite, which `docs/auto.md` describes. Th
 `sources`, `classes` and `labels`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -106,36 +107,43 @@ def with_labels(folder: Path, source_name: str, target_name: str) -> dict[str, f
     plain = Problem(source.X, source.y, target.X)
     model = fitted(plain)
     committee, right = model.method_.committee_, model.labels_ == target.y
-    found: dict[str, list[float]] = {}
+    probabilities = committee.predict_proba(model.prepared_.X_target)
+    found: dict[str, list[float]] = defaultdict(list)
 
     def note(name: str, labels: Any, scored: Any = slice(None)) -> None:
-        found.setdefault(name, []).append(100 * float(np.mean((labels == target.y)[scored])))
+        found[name].append(100 * float(np.mean((labels == target.y)[scored])))
 
-    def knowing(rows: Any, method: str = "auto") -> Any:
+    def knowing(rows: Any, method: str = "auto") -> DAPipeline:
         known = np.full(len(right), None)
         known[rows] = target.y[rows]
         problem = Problem(source.X, source.y, target.X, y_target=known)
         if not np.isin(target.y[rows], source.y).all():
-            return fitted(problem, method).labels_
+            return fitted(problem, method)
         reused = deepcopy(committee)
         reused.fit_predict = lambda *_: committee._target_codes
+        reused.target_probabilities_ = probabilities
         with patch.object(auto, "Committee", lambda **_: reused):
-            return fitted(problem, method).labels_
+            return fitted(problem, method)
 
     for seed in range(N_DRAWS):
         scored = FewShot().split([source], target, [None], seed)[1].scored
         assert scored is not None
         few = target.with_rows(~scored)
         note("none", model.labels_, scored)
-        note("three", knowing(~scored), scored)
+        note("three", (informed := knowing(~scored)).labels_, scored)
+        diagnosis, accuracy = informed.diagnosis_, found["three"][-1] / 100
+        assert diagnosis.interval and diagnosis.estimated_accuracy
+        found["error"].append(100 * abs(diagnosis.estimated_accuracy - accuracy))
+        found["bias"].append(100 * (diagnosis.estimated_accuracy - accuracy))
+        found["covered"].append(100 * (diagnosis.interval[0] <= accuracy <= diagnosis.interval[1]))
         if not seed:
             note("alone", fitted(Problem(few.X, few.y, target.X), "logistic").labels_, scored)
-            note("added", knowing(~scored, "logistic"), scored)
+            note("added", knowing(~scored, "logistic").labels_, scored)
         shuffled = np.random.default_rng(seed).permutation(len(right))
-        note("twice as many", knowing(shuffled[: 2 * N_ASKED]))
-        note("random", labels := knowing(shuffled[:N_ASKED]))
+        note("twice as many", knowing(shuffled[: 2 * N_ASKED]).labels_)
+        note("random", labels := knowing(shuffled[:N_ASKED]).labels_)
         note("random, rest", labels, shuffled[N_ASKED:])
-    note("asked", labels := knowing(asked := model.ask(N_ASKED)))
+    note("asked", labels := knowing(asked := model.ask(N_ASKED)).labels_)
     note("asked, rest", labels, np.setdiff1d(np.arange(len(right)), asked))
     note("all rows", model.labels_)
     return {name: fmean(values) for name, values in found.items()}
@@ -151,6 +159,9 @@ def labels(suite: Path) -> Iterator[Line]:
         "none": "the same rows without any label",
         "alone": "a logistic regression on those labels alone",
         "added": "a logistic regression on the source and those labels",
+        "error": "the error of the estimated accuracy",
+        "bias": "the same with its sign, which is positive if the estimate is too high",
+        "covered": "the tasks whose accuracy lies within the interval",
         "asked": f"Labelling the {N_ASKED} rows that `ask` names: the score on all rows",
         "random": "as many random rows",
         "twice as many": "twice as many random rows",
