@@ -134,7 +134,8 @@ def _other_members(
     yield "forest", member, held_out
 
     # Where single columns say little, as in learned features, boosting is slow and never wins.
-    promising = Z.shape[1] <= 100 or forest_error < kernel_error + 0.01
+    # Nor can it improve on a forest that makes no mistake.
+    promising = forest_error > 0 and (Z.shape[1] <= 100 or forest_error < kernel_error + 0.01)
     if size <= _LARGEST_FOR_BOOSTING and len(Z) >= _BOOSTING_ROWS and promising:
         stage("source-only model: boosted trees")
         # scikit-learn cannot bin a column of gaps, which a fold could make of a sparse one.
